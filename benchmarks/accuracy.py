@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from benchmarks.measuring import SETS, folder_of, header, row
-from jointwise.evaluation.benchmarking import run_benchmark
+from jointwise.datasets.benchmarks import run_benchmark
 from jointwise.models.methods import make_classifier
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import jointwise as jw
 from benchmarks import plain_jkrf
 from benchmarks.measuring import apart, folder_of, header, megabytes, row, score_and_seconds, splits_of
-from jointwise.evaluation.benchmarking import run_benchmark
+from jointwise.datasets.benchmarks import run_benchmark
 
 
 def fit_and_predict(train, test_clips, **parameters):

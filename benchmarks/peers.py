@@ -15,8 +15,8 @@ from aeon.classification.convolution_based import MiniRocketClassifier, MultiRoc
 import jointwise as jw
 from benchmarks.measuring import SETS, header, row, score_and_seconds, splits_of
 from jointwise.data.dataset import Split
-from jointwise.evaluation.splitting import groups_of
-from jointwise.prepare.timing import interpolate
+from jointwise.evaluation.splits import groups_of
+from jointwise.prepare.resampling import interpolate
 
 FRAMES, SHOTS, DRAWS = 32, (1, 2, 5, 10), 3
 

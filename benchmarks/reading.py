@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.measuring import apart, header, megabytes, row
-from jointwise.io.reading import read
+from jointwise.io.read import read
 from tests.io import pose_tables, pose_writers
 
 FRAMES_A_MINUTE = 30 * 60

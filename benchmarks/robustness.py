@@ -9,7 +9,7 @@ from sklearn.metrics import balanced_accuracy_score
 import jointwise as jw
 from benchmarks.measuring import header, row, splits_of
 from jointwise.evaluation.metrics import calibration_error
-from jointwise.evaluation.splitting import groups_of
+from jointwise.evaluation.splits import groups_of
 from tests.helpers import changed, turned, with_gaps
 
 CHANGES = {

@@ -27,9 +27,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise JointwiseError(
-            '--scheduler needs Dask; in the jointwise folder, run: pip install ".[cluster]"'
-        ) from error
+        raise JointwiseError('a cluster needs Dask; in the jointwise folder, run: pip install ".[cluster]"') from error
     try:
         asyncio.run(asyncio.wait_for(_greet(address), _CONNECT_SECONDS))
         client = Client(address, timeout=_CONNECT_SECONDS)

@@ -18,15 +18,15 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def spread(
+def parallel_map(
     work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, here: bool = False
 ) -> list[Result]:
     """``work`` on each item, in order. ``n_jobs`` of None means every core. Small work stays ``here``."""
     items = list(items)
-    if len(items) == 1:
-        return [work(items[0])]
     # Each job has a core to itself; BLAS's own threads would only fight them.
     with _thread_pools().limit(limits=1, user_api="blas"):
+        if len(items) == 1:
+            return [work(items[0])]
         return Parallel(n_jobs or -1, prefer="threads", require="sharedmem" if here else None)(
             delayed(work)(item) for item in items
         )
@@ -44,13 +44,13 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 def symmetric(strip: Callable[[slice, slice], np.ndarray], count: int, n_jobs: int | None) -> np.ndarray:
     """A symmetric ``(..., count, count)`` matrix from the strips of its lower triangle, the longest first."""
     parts = list(blocks(count, 32 * min(max(count // 192, 2), 8)))[::-1]
-    strips = spread(lambda rows: strip(rows, slice(rows.stop)), parts, n_jobs)
+    strips = parallel_map(lambda rows: strip(rows, slice(rows.stop)), parts, n_jobs)
     matrix = np.empty((*strips[0].shape[:-2], count, count), dtype=strips[0].dtype)
     for rows, values in zip(parts, strips, strict=True):
         matrix[..., rows, : rows.stop], matrix[..., : rows.stop, rows] = values, values.swapaxes(-1, -2)
     return matrix
 
 
-def each(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def cluster_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """For large jobs that use all cores themselves: one after another on this machine, side by side on a cluster."""
     return Parallel()(delayed(work)(item) for item in items)

@@ -14,6 +14,23 @@ def report(task: str, done: int, total: int) -> None:
         listener(task, done, total)
 
 
+class Counter:
+    """Progress that is counted up in steps of any size, with the interface that pooch expects of a download's bar."""
+
+    def __init__(self, task: str) -> None:
+        self.task, self.done, self.total = task, 0, 0
+
+    def update(self, steps: int) -> None:
+        self.done += steps
+        report(self.task, self.done, self.total)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        report(self.task, self.total, self.total)
+
+
 def tracked(task: str, items: Sequence[Item]) -> Iterator[Item]:
     """The items, with progress reported as each is finished with."""
     for done, item in enumerate(items):

@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 import jointwise as jw
-from jointwise.io import model_file
-from jointwise.io.arrays import write_clip
+from jointwise.io.poses.npz import write_clip
+from jointwise.store import archive as model_file
 from tests.helpers import nobody
 
 

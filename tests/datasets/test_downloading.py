@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from jointwise import progress
 from jointwise.data import JointwiseError
 from jointwise.datasets import BENCHMARKS, download
 from jointwise.datasets.catalogue import RemoteFile
@@ -60,11 +61,14 @@ def test_only_the_wanted_members_are_unpacked(tmp_path, offer):
     assert files_in(download("local", tmp_path / "set")) == ["Penn/labels/1.mat"]
 
 
-def test_progress_is_shown_on_a_terminal(tmp_path, offer, capsys, monkeypatch):
-    monkeypatch.setenv("FORCE_COLOR", "1")
+def test_progress_is_reported(tmp_path, offer, monkeypatch):
+    reports = []
+    monkeypatch.setattr(progress, "listeners", [lambda *report: reports.append(report)])
     offer("joints.zip")
     download("local", tmp_path / "set")
-    assert "100%" in capsys.readouterr().err
+    task, done, total = reports[-1]
+    assert (task, done) == ("joints.zip", total)
+    assert total > 0
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import jointwise as jw
+from jointwise.datasets.benchmarks import run_benchmark
 from jointwise.datasets.synthetic import synthetic_recording
-from jointwise.detect import detector as detecting
-from jointwise.evaluation.benchmarking import run_benchmark
 from jointwise.evaluation.metrics import segment_f1
+from jointwise.prepare import streaming
 from tests.helpers import beside, changed, nobody
 
 SCRIPT = ["wave left", "squat", "squat", "squat", "march", "wave left"]
@@ -35,7 +35,7 @@ def test_saving_changes_nothing(detector, recording, tmp_path):
 
 def test_the_size_of_pieces_changes_nothing(detector, recording, monkeypatch):
     whole = detector.segment(recording.clip)
-    monkeypatch.setattr(detecting, "_FRAMES_A_PIECE", 97)
+    monkeypatch.setattr(streaming, "FRAMES_A_PIECE", 97)
     assert spans(detector.segment(recording.clip)) == spans(whole)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import jointwise as jw
 from jointwise.datasets.synthetic import synthetic_recording
-from jointwise.evaluation.splitting import cross_validation
+from jointwise.evaluation.splits import cross_validation
 from tests.helpers import nobody
 
 

@@ -12,7 +12,7 @@ from jointwise.data import PRESETS, Skeleton
 from jointwise.features.histograms import FEATURES
 from jointwise.features.hlpf import HLPF
 from jointwise.features.jkrf import JKRF
-from jointwise.features.layout import MAX_PAIRS, MAX_TRIPLETS, Layout
+from jointwise.features.joint_groups import MAX_PAIRS, MAX_TRIPLETS, JointGroups
 from jointwise.features.motion import Motion, lagged, step_frames
 from tests.features.oracle import Oracle
 
@@ -20,9 +20,9 @@ BODY = PRESETS["jhmdb15"]
 NAMES = [feature.name for feature in JKRF]
 
 
-def values(name, poses, layout, step=3):
+def values(name, poses, joint_groups, step=3):
     """(frames, columns)"""
-    return FEATURES[name](Motion(lagged(poses, np.arange(len(poses)), step), layout)).T
+    return FEATURES[name](Motion(lagged(poses, np.arange(len(poses)), step), joint_groups)).T
 
 
 def wandering(seed, joints=15, dims=2):
@@ -82,8 +82,10 @@ BY_HAND = {
 
 @pytest.mark.parametrize("name", NAMES)
 def test_values_worked_out_by_hand(name):
-    layout = replace(Layout.learn(TRIANGLE, THREE), axes=np.array([(1, 0), (1, 0), (0, 1)], dtype=np.float32))
-    row = dict(zip(FEATURES[name].columns(layout), values(name, TRIANGLE, layout, step=1)[0], strict=True))
+    joint_groups = replace(
+        JointGroups.learn(TRIANGLE, THREE), axes=np.array([(1, 0), (1, 0), (0, 1)], dtype=np.float32)
+    )
+    row = dict(zip(FEATURES[name].columns(joint_groups), values(name, TRIANGLE, joint_groups, step=1)[0], strict=True))
     expected = {column: value for column, value in BY_HAND.items() if column.startswith(f"{name}(")}
     assert expected
     assert {column: row[column] for column in expected} == pytest.approx(expected, abs=1e-5)
@@ -92,15 +94,15 @@ def test_values_worked_out_by_hand(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_kernels_agree_with_the_equations(name):
     poses = wandering(0)
-    fast, oracle = values(name, poses, Layout.learn(poses, BODY)), Oracle(poses, BODY)
+    fast, oracle = values(name, poses, JointGroups.learn(poses, BODY)), Oracle(poses, BODY)
     for frame in (0, 5):
         np.testing.assert_allclose(fast[frame], oracle.row(name, frame), rtol=1e-3, atol=1e-4)
 
 
 def test_published_dimensions():
-    layout, widths = Layout.learn(wandering(0), BODY), Counter()
+    joint_groups, widths = JointGroups.learn(wandering(0), BODY), Counter()
     for feature in JKRF:
-        widths[feature.family] += values(feature.name, wandering(0), layout).shape[1]
+        widths[feature.family] += values(feature.name, wandering(0), joint_groups).shape[1]
     assert len(JKRF) == 36
     assert widths == {"kinetic": 270, "correlation": 525, "distance": 1890, "geometric": 9555}
 
@@ -108,26 +110,26 @@ def test_published_dimensions():
 @pytest.mark.parametrize("dims", [2, 3])
 def test_every_column_has_its_own_name(dims):
     poses = wandering(1, dims=dims)
-    layout = Layout.learn(poses, BODY)
+    joint_groups = JointGroups.learn(poses, BODY)
     for feature in JKRF + HLPF:
-        assert len(set(feature.columns(layout))) == values(feature.name, poses, layout).shape[1]
+        assert len(set(feature.columns(joint_groups))) == values(feature.name, poses, joint_groups).shape[1]
 
 
 def test_flat_3d_gives_the_2d_values():
     flat = wandering(2)
     solid = np.pad(flat, ((0, 0), (0, 0), (0, 1)))
     for name in NAMES:
-        layout = Layout.learn(solid, BODY)
-        used = [".z" in c if name[:3] == "OSR" else ".z" not in c for c in FEATURES[name].columns(layout)]
-        expected = values(name, flat, Layout.learn(flat, BODY))
-        np.testing.assert_allclose(values(name, solid, layout)[:, used], expected, atol=1e-3, err_msg=name)
+        joint_groups = JointGroups.learn(solid, BODY)
+        used = [".z" in c if name[:3] == "OSR" else ".z" not in c for c in FEATURES[name].columns(joint_groups)]
+        expected = values(name, flat, JointGroups.learn(flat, BODY))
+        np.testing.assert_allclose(values(name, solid, joint_groups)[:, used], expected, atol=1e-3, err_msg=name)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("dims", [2, 3])
 def test_invariances(seed, dims):
     poses, rng = wandering(seed, dims=dims), np.random.default_rng(seed)
-    layout = Layout.learn(poses, BODY)
+    joint_groups = JointGroups.learn(poses, BODY)
     rotation = Rotation.from_rotvec(rng.normal(size=3) * (dims == 3, dims == 3, 1)).as_matrix()[:dims, :dims]
     cosines = ["VCR", "ACR", "AVCR", "AACR", "OCR", "OCRT", "JVCS", "JVCST"]
     for changed, names in (
@@ -136,7 +138,9 @@ def test_invariances(seed, dims):
         (poses @ rotation, [*cosines, "S", "ACCR", "KE", "KEC", "EF", "LDR", "LDRT", "JVIP", "JVIPT", "APR", "APRT"]),
     ):
         for name in names:
-            np.testing.assert_allclose(values(name, changed, layout), values(name, poses, layout), atol=2e-3)
+            np.testing.assert_allclose(
+                values(name, changed, joint_groups), values(name, poses, joint_groups), atol=2e-3
+            )
 
 
 @pytest.mark.parametrize(
@@ -146,16 +150,16 @@ def test_invariances(seed, dims):
 )
 def test_degenerate_clips_give_finite_features(poses):
     for name in FEATURES:
-        assert np.isfinite(values(name, poses, Layout.learn(poses, BODY))).all(), name
+        assert np.isfinite(values(name, poses, JointGroups.learn(poses, BODY))).all(), name
 
 
 @pytest.mark.parametrize("preset", ["mediapipe33", "wholebody133"])
 def test_large_skeletons_stay_within_budget_and_use_every_joint(preset):
     skeleton = PRESETS[preset]
-    layout = Layout.learn(wandering(0, len(skeleton)), skeleton)
-    assert len(layout.pairs) <= MAX_PAIRS + len(skeleton)
-    assert len(layout.triplets) <= MAX_TRIPLETS + len(skeleton)
-    assert set(layout.pairs.flat) == set(range(len(skeleton)))
+    joint_groups = JointGroups.learn(wandering(0, len(skeleton)), skeleton)
+    assert len(joint_groups.pairs) <= MAX_PAIRS + len(skeleton)
+    assert len(joint_groups.triplets) <= MAX_TRIPLETS + len(skeleton)
+    assert set(joint_groups.pairs.flat) == set(range(len(skeleton)))
 
 
 def test_the_step_is_a_tenth_of_a_second():
@@ -166,12 +170,12 @@ def test_hlpf_matches_its_matlab_reference(real_data):
     reference = loadmat(real_data / "hlpf_reference" / "rel-pose-test-data.mat")
     (file,) = real_data.glob("jhmdb/joint_positions/brush_hair/April_09_brush_hair_u_nm_np1_ba_goo_0/*.mat")
     poses = loadmat(file)["pos_world"].T * (1, -1)
-    layout = Layout.learn(poses, BODY)
+    joint_groups = JointGroups.learn(poses, BODY)
     # Theirs list the corners in another order, have y down, and take each change as earlier less later.
-    _, corners = linear_sum_assignment(cdist(reference["angle_rel"], values("angle_rel", poses, layout).T))
+    _, corners = linear_sum_assignment(cdist(reference["angle_rel"], values("angle_rel", poses, joint_groups).T))
     for feature in HLPF:
         theirs = reference[feature.name].T
-        ours = values(feature.name, poses, layout)[: len(theirs)].reshape(theirs.shape)
+        ours = values(feature.name, poses, joint_groups)[: len(theirs)].reshape(theirs.shape)
         ours = ours[:, corners] if feature.group == "corner" else ours
         if feature.name in ("norm_pos", "cart_traj"):
             ours[:, 1::2] *= -1

@@ -4,13 +4,19 @@ import numpy as np
 import pytest
 
 from jointwise.data import PRESETS, Clip, JointwiseError
-from jointwise.io.arrays import clip_from_array, write_clip
-from jointwise.io.reading import make_options, read
+from jointwise.io.facts import settle
+from jointwise.io.parsing import arrays
+from jointwise.io.poses.npz import write_clip
+from jointwise.io.read import make_options, read
 from tests.io import pose_writers as write
 
 SHARES = write.moving_joints(12, 17, 2)
 PIXELS = SHARES * 640 + [900, 0]
 METRES = write.moving_joints(12, 20, 3) + np.array([0, 0, 3])
+
+
+def clip_from_array(array, options):
+    return settle([arrays.clip_from_array(array, options)], options)[0]
 
 
 def clip_of(array, **options):
@@ -45,7 +51,7 @@ def test_layouts(array, options, shape, has_confidence):
     [
         (write.scored(SHARES), {}, "may be depth or confidence"),
         (METRES[:, :14].reshape(12, 42), {}, "may be 21 joints of 2 or 14 joints of 3"),
-        (METRES, {"channels": "xy"}, "does not fit --channels xy"),
+        (METRES, {"channels": "xy"}, "does not fit `channels='xy'`"),
         (write.scored(METRES, 50), {}, "fourth value is no confidence"),
         (PIXELS[np.newaxis], {}, "12 people in 1 frames"),
         (np.ones((12, 35)), {}, "do not divide"),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from jointwise.data import JointwiseError, JointwiseWarning
-from jointwise.io.reading import read
+from jointwise.io.read import read
 from tests.io import pose_writers as write
 
 ANN, BOB = (write.moving_joints(3, 25, 3, seed) for seed in (1, 2))

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from jointwise.data import JointwiseError, JointwiseWarning, LazyClips, Segment
-from jointwise.io.collection import is_dataset, load_dataset, read_inputs, survey
+from jointwise.io.collections.datasets import is_dataset, load_dataset, read_inputs, survey
 from jointwise.io.labels import write_labels
 from jointwise.io.options import ReadOptions
 

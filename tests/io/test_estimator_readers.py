@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from jointwise.data import PRESETS, JointwiseError, JointwiseWarning
-from jointwise.io.frames import MAX_TRACKS
-from jointwise.io.reading import read
+from jointwise.io.parsing.frames import MAX_TRACKS
+from jointwise.io.read import read
 from tests.io import pose_writers as write
 
 ANN, BOB = (write.moving_joints(4, 17, 2, seed) for seed in (1, 2))
@@ -197,7 +197,7 @@ def test_movenet_arrays_have_y_first(tmp_path):
     clip = read(write.npy_frames(tmp_path, output[:, np.newaxis, np.newaxis]))
     assert (clip.skeleton.name, clip.normalised) == ("coco17", True)
     assert_close(clip.positions[:, 0], ANN)
-    with pytest.raises(JointwiseError, match="--format movenet"):
+    with pytest.raises(JointwiseError, match="`format='movenet'`"):
         read(write.npy_frames(tmp_path, output))
     assert_close(read(tmp_path, format="movenet").positions[:, 0], ANN)
 
@@ -234,6 +234,6 @@ def test_yolo_rows_in_one_file_are_people_or_frames(tmp_path):
 
 def test_yolo_with_other_keypoints_asks_for_the_skeleton(tmp_path):
     write.yolo(tmp_path, ANN[:, :13])
-    with pytest.raises(JointwiseError, match=r"44 columns.*--skeleton"):
+    with pytest.raises(JointwiseError, match=r"44 columns.*`skeleton`"):
         read(tmp_path)
     assert_close(read(tmp_path, skeleton="penn13").positions[:, 0], ANN[:, :13])

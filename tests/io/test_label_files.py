@@ -7,9 +7,10 @@ import pympi
 import pytest
 
 from jointwise.data import PRESETS, Clip, JointwiseError, JointwiseWarning, Segment
-from jointwise.io.labels import Interval, check_label_path, read_intervals, write_labels
-from jointwise.io.labels.choosing import of_one_annotator, of_recording
-from jointwise.io.labels.placing import Timeline
+from jointwise.io.collections.label_selection import of_one_annotator, of_recording
+from jointwise.io.collections.timeline import Timeline
+from jointwise.io.labels import check_label_path, read_intervals, write_labels
+from jointwise.io.parsing.intervals import Interval
 
 CLIP = Clip(np.ones((300, 2, 17, 2)), PRESETS["coco17"], fps=29.97, source="take.npy")
 SEGMENTS = [
@@ -118,7 +119,7 @@ def test_written_elan_tiers_never_overlap(tmp_path):
 def test_formats_in_seconds_need_one_recording_with_a_rate(tmp_path, suffix):
     with pytest.raises(JointwiseError, match="one recording, not 2"):
         write_labels(tmp_path / f"found{suffix}", [(CLIP, SEGMENTS)] * 2)
-    with pytest.raises(JointwiseError, match="--fps"):
+    with pytest.raises(JointwiseError, match="`fps`"):
         write_labels(tmp_path / f"found{suffix}", [(replace(CLIP, fps=None), SEGMENTS)])
     assert not list(tmp_path.iterdir())
 

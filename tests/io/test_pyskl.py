@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from jointwise.data import JointwiseError
-from jointwise.io import safe_pickle
 from jointwise.io.options import ReadOptions
-from jointwise.io.pyskl import read_labelled
-from jointwise.io.reading import read
+from jointwise.io.parsing import safe_pickle
+from jointwise.io.poses.pyskl import read_labelled
+from jointwise.io.read import read
 from tests.io import pose_writers as write
 
 PIXELS = write.moving_joints(5, 17, 2) * 640

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jointwise.data import JointwiseError
-from jointwise.io.reading import is_clip, make_options, read, read_clips
+from jointwise.io.read import is_clip, make_options, read, read_clips
 from tests.io.pose_writers import WRITERS, moving_joints
 
 every_format = pytest.mark.parametrize("name", WRITERS)

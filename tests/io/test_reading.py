@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from jointwise.data import PRESETS, JointwiseError
-from jointwise.io.frame_names import videos_among
+from jointwise.data import PRESETS, Facts, JointwiseError
 from jointwise.io.options import ReadOptions
-from jointwise.io.reading import is_clip, read, read_clips
+from jointwise.io.parsing.frame_names import videos_among
+from jointwise.io.read import is_clip, read, read_clips
 from tests.io import pose_writers as write
 
 BODY = write.moving_joints(12, 25, 2)
@@ -89,12 +89,12 @@ def test_a_damaged_frame_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"format": "vicon"}, "--format cannot be"),
-        ({"up": "north"}, "--up cannot be"),
-        ({"fps": 0}, "--fps must be above zero"),
+        ({"format": "vicon"}, "`format` cannot be"),
+        ({"up": "north"}, "`up` cannot be"),
+        ({"fps": 0}, "`fps` must be above zero"),
         ({"skeleton": "coco99"}, "no such skeleton"),
         ({"skeleton": "coco17"}, "25 joints, but the skeleton coco17 has 17"),
-        ({"image_size": (0, 10)}, "--image-size"),
+        ({"image_size": (0, 10)}, "`image_size`"),
     ],
 )
 def test_wrong_options_are_named(options, message, tmp_path):
@@ -109,7 +109,7 @@ def test_a_missing_path_is_named(tmp_path):
 
 def test_the_options_of_training_serve_for_files_that_show_less(tmp_path):
     path = write.npy(tmp_path, write.scored(BODY)).rename(tmp_path / "walk.dat")
-    trained = ReadOptions(skeleton=PRESETS["body25"], fps=25, channels="xyc", format="npy")
+    trained = Facts("npy", PRESETS["body25"], "xyc", "-y", fps=25)
     (clip,) = read_clips(path, ReadOptions(trained=trained))
     assert (clip.skeleton.name, clip.fps, clip.dims) == ("body25", 25, 2)
 

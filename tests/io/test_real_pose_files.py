@@ -5,8 +5,8 @@ import pytest
 
 from jointwise.data import JointwiseError, JointwiseWarning
 from jointwise.io.options import ReadOptions
-from jointwise.io.pyskl import read_labelled
-from jointwise.io.reading import read
+from jointwise.io.poses.pyskl import read_labelled
+from jointwise.io.read import read
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointwise.data.JointwiseWarning")
 

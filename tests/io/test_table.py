@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from jointwise.data import PRESETS, JointwiseError, JointwiseWarning
 from jointwise.io.options import ReadOptions
-from jointwise.io.reading import is_clip, read, read_clips
-from jointwise.io.table import label_segments
+from jointwise.io.poses.table import label_segments
+from jointwise.io.read import is_clip, read, read_clips
 from tests.io.pose_tables import JOINTS, columns, flat, long_rows, poses, save, wide_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -132,7 +132,7 @@ def test_a_table_from_numpy(tmp_path):
 
 def test_unnamed_values_that_could_be_anything_ask_for_an_option(table):
     path = table(flat(poses(joints=6)))
-    with pytest.raises(JointwiseError, match="--channels"):
+    with pytest.raises(JointwiseError, match="`channels`"):
         read(path)
     assert read(path, channels="xyz").joints == 4
 
@@ -190,7 +190,7 @@ def test_times_in_any_unit(table, name, time):
 
 
 def test_times_that_show_no_rate_are_not_guessed_at(table):
-    with pytest.warns(JointwiseWarning, match="--fps"):
+    with pytest.warns(JointwiseWarning, match="`fps`"):
         assert read(table(beside(time=range(6)))).fps is None
     assert read(table(beside(time_s=range(6)))).fps == 1
     assert read(table(beside(time=["soon"] * 6)), fps=10).fps == 10
@@ -263,7 +263,7 @@ def test_a_person_upside_down_throughout_reverses_up_with_a_warning(table):
     positions = poses(joints=17)
     positions[:, :, 5:7, 1] += 2000
     path = table([columns(positions, joints=PRESETS["coco17"].joints), *flat(positions)])
-    with pytest.warns(JointwiseWarning, match="--up"):
+    with pytest.warns(JointwiseWarning, match="`up`"):
         assert read(path).up == "y"
     assert read(path, up="-y").up == "-y"
 

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from jointwise.data import JointwiseError, JointwiseWarning
-from jointwise.io.reading import read
+from jointwise.io.read import read
 from tests.io import pose_tables as tables
 from tests.io.pose_tables import JOINTS, poses, save
 

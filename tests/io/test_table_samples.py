@@ -7,8 +7,8 @@ import pytest
 
 from jointwise.data import JointwiseWarning
 from jointwise.io.options import ReadOptions
-from jointwise.io.reading import is_clip, read
-from jointwise.io.table import label_segments
+from jointwise.io.poses.table import label_segments
+from jointwise.io.read import is_clip, read
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointwise.data.JointwiseWarning")
 

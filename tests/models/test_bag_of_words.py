@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jointwise as jw
-from jointwise.evaluation.benchmarking import run_benchmark
+from jointwise.datasets.benchmarks import run_benchmark
 from jointwise.features.histograms import FEATURES
 from jointwise.features.motion import Motion, lagged
 from jointwise.models.histogram_heads import CLASSIFIERS
@@ -28,7 +28,7 @@ def test_the_papers_histograms_count_each_frames_nearest_word(training):
         vocabulary.names, vocabulary.codebooks, vocabulary.histograms([poses])[0, 0], strict=True
     ):
         frames = np.arange(len(poses) - 3 * FEATURES[name].reach)
-        rows = FEATURES[name](Motion(lagged(poses[:, 0], frames, 3), vocabulary.layout)).T
+        rows = FEATURES[name](Motion(lagged(poses[:, 0], frames, 3), vocabulary.joint_groups)).T
         rows = rows / np.linalg.norm(rows, axis=1, keepdims=True) if name == "HDR" else rows
         nearest = np.linalg.norm(rows[:, None] - codebook.words[0], axis=2).argmin(axis=1)
         np.testing.assert_allclose(histogram, np.bincount(nearest, minlength=8) / len(rows), atol=1e-6)

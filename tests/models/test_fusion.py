@@ -131,7 +131,7 @@ def test_the_estimate_does_not_flatter_random_labels_on_duplicates(training):
 
 def test_many_clips_keep_only_landmarks(training, unseen, monkeypatch):
     monkeypatch.setattr(classifier, "MOST_EXACT_CLIPS", 50)
-    monkeypatch.setattr(classifier, "LANDMARKS", 40)
+    monkeypatch.setattr(classifier, "INDUCING_CLIPS", 40)
     model = jw.ActionClassifier().fit(training.clips, training.labels, groups=training.subjects)
     assert len(model.support_.clips) == 40
     assert model.score(unseen.clips, unseen.labels) >= 0.85

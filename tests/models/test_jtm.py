@@ -22,7 +22,7 @@ def data():
 
 def test_without_the_extra_one_line_gives_the_command(run, demo_files, tmp_path, monkeypatch):
     monkeypatch.setattr(classifier, "find_spec", lambda name: None)
-    ran = run("train", demo_files / "clips.csv", "-o", tmp_path / "m.jw", "--method", "jtm")
+    ran = run("train", demo_files / "clips.csv", "-o", tmp_path / "m.jw", "`method`", "jtm")
     assert (ran.status, len(ran.err.splitlines())) == (2, 1)
     assert 'pip install ".[cnn]"' in ran.err
 
@@ -100,14 +100,14 @@ def test_alexnet_never_falls_back_to_random_weights(data, monkeypatch):
         raise OSError
 
     monkeypatch.setattr("torchvision.models._api.load_state_dict_from_url", offline)
-    with pytest.raises(jw.JointwiseError, match="--weights FOLDER"):
+    with pytest.raises(jw.JointwiseError, match="`weights`"):
         jw.JTMClassifier(recipe="paper").fit(data.clips, data.labels)
 
 
 @needs_cnn
 def test_no_network_for_the_weights_says_how_to_give_a_folder(demo_files, tmp_path):
-    command = [sys.executable, "-m", "jointwise", "train", demo_files / "clips.csv", "-o", "m.jw", "--method", "jtm"]
+    command = [sys.executable, "-m", "jointwise", "train", demo_files / "clips.csv", "-o", "m.jw", "`method`", "jtm"]
     offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     ran = subprocess.run(command, cwd=tmp_path, env=offline, capture_output=True, text=True)
     assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)
-    assert "--weights FOLDER" in ran.stderr
+    assert "`weights`" in ran.stderr

@@ -89,7 +89,7 @@ def test_soft_shares_are_a_softmax_of_the_distances(rng):
     np.testing.assert_allclose(Codebook(words, 0.1).shares(frames, None), expected, atol=1e-4)
 
 
-def test_calibration_recovers_the_true_sharpness(rng):
+def test_calibration_recovers_the_true_inverse_temperature(rng):
     scores = rng.normal(size=(4000, 5))
     codes = rng.multinomial(1, softmax(3 * scores, axis=1)).argmax(axis=1)
-    assert Calibration.learn(scores, codes).sharpness == pytest.approx(3, rel=0.1)
+    assert Calibration.learn(scores, codes).inverse_temperature == pytest.approx(3, rel=0.1)

@@ -6,11 +6,15 @@ import pytest
 import jointwise as jw
 from jointwise.data import PRESETS
 from jointwise.datasets import load_splits
-from jointwise.prepare.gaps import mend
+from jointwise.prepare.cleaning import Cleaner, Cleaning
 from jointwise.prepare.mapping import gather, joint_sources
 from jointwise.prepare.orientation import mirror
-from jointwise.prepare.timing import resample
+from jointwise.prepare.resampling import resample
 from tests.helpers import changed
+
+
+def clean(positions, fps, pairs=()):
+    return Cleaner(Cleaning(), pairs, fps, fps).push(positions, last=True)
 
 
 def walking_pair_of_joints(frames):
@@ -21,7 +25,7 @@ def test_short_gaps_are_filled_and_long_ones_stay_masked():
     whole = walking_pair_of_joints(90)
     gappy = whole.copy()
     gappy[10:20, :, 0] = gappy[40:80, :, 1] = np.nan
-    mended = mend(gappy, fps=30)
+    mended = clean(gappy, fps=30)
     np.testing.assert_allclose(mended[:40], whole[:40], atol=1e-6)
     assert np.isnan(mended[40:80, :, 1]).all()
 
@@ -31,7 +35,7 @@ def test_a_brief_jump_goes_and_a_real_step_stays():
     whole[20:] += 2
     jumpy = whole.copy()
     jumpy[[5, 10, 11, 12], :, 0] += 2
-    np.testing.assert_allclose(mend(jumpy, fps=30), whole, atol=1e-6)
+    np.testing.assert_allclose(clean(jumpy, fps=30), whole, atol=1e-6)
 
 
 def test_a_brief_swap_of_sides_is_undone_and_a_real_crossing_stays():
@@ -39,7 +43,7 @@ def test_a_brief_swap_of_sides_is_undone_and_a_real_crossing_stays():
     whole = np.stack([swing, -swing], axis=1)[:, None, :, None] * np.float32([1, 0]) + np.float32([(0, 0), (0, 0.01)])
     swapped = whole.copy()
     swapped[[3, 22, 23]] = swapped[[3, 22, 23], :, ::-1]
-    np.testing.assert_array_equal(mend(swapped, fps=30, pairs=[(0, 1)]), whole)
+    np.testing.assert_array_equal(clean(swapped, fps=30, pairs=[(0, 1)]), whole)
 
 
 def test_a_wild_joint_is_no_wrong_layout(model, unseen):
@@ -79,12 +83,12 @@ def test_bare_arrays_in_another_presets_order_are_noticed(dims):
     data = jw.synthetic_dataset(2, 1, dims)
     model = jw.ActionClassifier().fit([clip.positions for clip in data.clips], data.labels)
     other = gather(data.clips[0].positions, [(joint,) for joint in (1, 2, 0, 6, 3, 12, 9, 7, 4, 13, 10, 8, 5, 14, 11)])
-    with pytest.raises(jw.JointwiseError, match="--skeleton jhmdb15"):
+    with pytest.raises(jw.JointwiseError, match="`skeleton='jhmdb15'`"):
         model.predict([other])
 
 
 def test_training_with_the_wrong_preset_names_the_right_one(training):
-    with pytest.raises(jw.JointwiseError, match="--skeleton sbu15"):
+    with pytest.raises(jw.JointwiseError, match="`skeleton='sbu15'`"):
         jw.ActionClassifier().fit(changed(training.clips, np.copy, skeleton=PRESETS["jhmdb15"]), training.labels)
 
 
@@ -146,7 +150,7 @@ def test_one_or_two_joints_are_enough(estimator, joints):
 
 
 def test_shares_of_an_image_are_not_mixed_with_pixels(model, unseen):
-    with pytest.raises(jw.JointwiseError, match="--image-size"):
+    with pytest.raises(jw.JointwiseError, match="`image_size`"):
         model.predict([replace(unseen.clips[0], normalised=True)])
 
 

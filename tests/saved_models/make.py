@@ -8,9 +8,9 @@ from pathlib import Path
 
 import jointwise as jw
 from jointwise.datasets.synthetic import synthetic_recording
-from jointwise.detect import learning
-from jointwise.io.arrays import write_clip
-from jointwise.io.model_file import FORMAT_VERSION
+from jointwise.detect.windows import training as learning
+from jointwise.io.poses.npz import write_clip
+from jointwise.store.archive import FORMAT_VERSION
 from tests.helpers import beside, tiny_jtm
 
 MOVEMENTS, JOINTS = ["wave left", "squat"], ["neck", "torso", "*_hand", "*_knee"]
@@ -26,7 +26,7 @@ def answers(model, clip):
 def main():
     folder = Path(__file__).with_name(f"version_{FORMAT_VERSION}")
     folder.mkdir()
-    learning._LANDMARKS = 60
+    learning._INDUCING_WINDOWS = 60
     data, clip = jw.synthetic_dataset(3, 1, movements=MOVEMENTS), synthetic_recording(MOVEMENTS * 2, seed=9).clip
     pairs = [beside(each, data.clips[0]) for each in data.clips]
     recordings = [synthetic_recording(MOVEMENTS * 2, seed=seed) for seed in range(3)]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jointwise as jw
-from jointwise.io.model_file import FORMAT_VERSION
+from jointwise.store.archive import FORMAT_VERSION
 from tests.helpers import needs_cnn
 from tests.saved_models.make import answers
 

@@ -6,7 +6,7 @@ import typer
 
 from jointwise.cli import demo, files, learning, recordings, research
 from jointwise.cli.options import with_option_groups
-from jointwise.cli.terminal import complain, reporting_to_terminal
+from jointwise.cli.terminal import complain, reporting_to_terminal, with_flags
 from jointwise.data import JointwiseError
 
 app = typer.Typer(
@@ -29,5 +29,5 @@ def main(arguments: list[str] | None = None) -> None:
         with reporting_to_terminal():
             app(arguments, prog_name="jointwise")
     except JointwiseError as error:
-        complain(f"error: {error}")
+        complain(f"error: {with_flags(error)}")
         sys.exit(2)

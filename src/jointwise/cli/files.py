@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from jointwise.cli.options import AsJson, Input, Reading, check_output
-from jointwise.cli.terminal import say, say_json, say_table, working
+from jointwise.cli.summaries import say_facts
+from jointwise.cli.terminal import say, say_json, say_table, with_flags, working
 
 
 def inspect(
@@ -18,16 +19,22 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Say what was understood of a file or a data set, and what is wrong with it."""
-    from jointwise.evaluation.inspecting import inspection
+    from jointwise.analysis.inspection import inspection
 
     with working("Reading"):
         facts = inspection(path, reading.options(), test)
+    facts["problems"] = list(map(with_flags, facts["problems"]))
     if as_json:
         say_json(facts)
         return
-    shown = {name: value for name, value in facts.items() if not isinstance(value, dict | list)}
-    shown |= {"fps": f"{facts['fps']:.4g}" if facts["fps"] else "unknown", "missing": f"{facts['missing']:.1%}"}
-    say_table(shown.items())
+    shown = [
+        (name, facts[name])
+        for name in ("format", "clips", "frames", "first_frame", "people", "joints", "dims")
+        if facts.get(name)
+    ]
+    say_table([(name.replace("_", " "), value) for name, value in shown] + [("missing", f"{facts['missing']:.1%}")])
+    say("Facts:")
+    say_facts(facts["facts"])
     often = sorted((item for item in facts["missing_by_joint"].items() if item[1] >= 0.005), key=lambda item: -item[1])
     lists = {
         "Missing by joint": [(joint, f"{share:.0%}") for joint, share in often],
@@ -45,8 +52,8 @@ def convert(
     path: Input, output: Annotated[Path, Argument(metavar="OUT.npz", help="The clip file to write.")], reading: Reading
 ) -> None:
     """Write a clip as a .npz file, with every frame and person as the input had them."""
-    from jointwise.io.arrays import write_clip
-    from jointwise.io.reading import read_clip
+    from jointwise.io.poses.npz import write_clip
+    from jointwise.io.read import read_clip
 
     check_output(output, [path], suffix=".npz")
     with working("Reading"):
@@ -64,10 +71,10 @@ def show(
 ) -> None:
     """Draw a clip."""
     from jointwise.features.maps import MapStyle
-    from jointwise.io.reading import read_clip
+    from jointwise.io.read import read_clip
     from jointwise.loading import load_model
+    from jointwise.report.clip_view import write_clip_view
     from jointwise.report.figures import write_maps
-    from jointwise.report.showing import write_clip_view
 
     check_output(output, [path])
     with working("Drawing"):
@@ -89,8 +96,8 @@ def features(
     ] = None,
 ) -> None:
     """Write a clip's per-frame features as a table with named columns."""
-    from jointwise.evaluation.tables import feature_table, write_frame
-    from jointwise.io.reading import read_clip
+    from jointwise.analysis.tables import feature_table, write_frame
+    from jointwise.io.read import read_clip
 
     check_output(output, [path], suffix=".csv")
     with working("Computing features"):

@@ -32,10 +32,9 @@ def train(
 ) -> None:
     """Learn a recogniser from labelled clips, or from recordings with labelled intervals."""
     from jointwise.cluster import on_cluster
-    from jointwise.detect.detector import classifier_of
-    from jointwise.evaluation import evaluating
-    from jointwise.evaluation.splitting import split_unit
-    from jointwise.io.collection import files_behind, read_dataset
+    from jointwise.evaluation import validation
+    from jointwise.evaluation.splits import split_unit
+    from jointwise.io.collections.datasets import files_behind, read_dataset
 
     check_output(output, files_behind([data]))
     classifier, options = learning.classifier(), reading.options()
@@ -44,9 +43,8 @@ def train(
             dataset = read_dataset(data, options, lazy=scheduler is not None)
         started = time.perf_counter()
         with working("Training"):
-            model = evaluating.train(classifier, dataset)
+            model = validation.train(classifier, dataset)
     seconds = time.perf_counter() - started
-    classifier_of(model).remember(options)
     model.save(output)
     say_trained(model, split_unit(dataset), seconds)
     say(f"Wrote {output}.")
@@ -67,9 +65,9 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Label clips."""
+    from jointwise.analysis.predictions import predictions
     from jointwise.cluster import on_cluster
-    from jointwise.evaluation.predictions import predictions
-    from jointwise.io.collection import read_inputs
+    from jointwise.io.collections.datasets import read_inputs
 
     check_output(report, suffix=".html")
     model = running.load(model_file, actor)
@@ -109,8 +107,8 @@ def evaluate(
 ) -> None:
     """Measure accuracy on clips that training did not see."""
     from jointwise.cluster import on_cluster
-    from jointwise.evaluation import evaluating
-    from jointwise.io.collection import read_dataset
+    from jointwise.evaluation import validation
+    from jointwise.io.collections.datasets import read_dataset
 
     if test is not None and cv is not None:
         raise JointwiseError("give --test or --cv, not both")
@@ -121,5 +119,5 @@ def evaluate(
             dataset, others = (read_dataset(path, options, lazy=lazy) if path else None for path in (data, test))
         assert dataset is not None
         with working("Training and testing"):
-            evaluation = evaluating.evaluate(dataset, classifier, test=others, cv=cv, explain=report is not None)
+            evaluation = validation.evaluate(dataset, classifier, test=others, cv=cv, explain=report is not None)
     finish_evaluation(evaluation, report, as_json)

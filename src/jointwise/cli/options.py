@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,8 +14,7 @@ from jointwise.data import JointwiseError
 from jointwise.io.options import ReadOptions
 
 if TYPE_CHECKING:
-    from jointwise.detect.detector import Model
-    from jointwise.models.base import ClipClassifier
+    from jointwise.models.base import ClipClassifier, Recogniser
 
 Data = Annotated[Path, Argument(help="A folder with a sub-folder a class, or a manifest with path and label.")]
 Input = Annotated[Path, Argument(metavar="INPUT", help="A pose file, or a folder with a file a frame.")]
@@ -46,6 +45,9 @@ class Reading:
     format: Annotated[str | None, _reading("The reader, where the file does not show it.", "NAME")] = None
     image_size: Annotated[str | None, _reading("For coordinates that run from 0 to 1.", "WxH")] = None
     swap_sides: Annotated[bool | None, _reading("The camera's image was mirrored.")] = None
+    first_frame: Annotated[int | None, _reading("The number of a file's first row; 0 counts from that row.", "N")] = (
+        None
+    )
 
     def keywords(self) -> dict[str, Any]:
         size = re.fullmatch(r"\s*(\d+)\s*[xX,*\u00d7]\s*(\d+)\s*", self.image_size or "")
@@ -53,12 +55,11 @@ class Reading:
             raise JointwiseError(f"--image-size is a width and a height, such as 1920x1080; not {self.image_size!r}")
         return asdict(self) | {"image_size": (int(size[1]), int(size[2])) if size else None}
 
-    def options(self, model: "Model | None" = None) -> ReadOptions:
+    def options(self, model: "Recogniser | None" = None) -> ReadOptions:
         """With a model, what is not given is taken from its training files."""
-        from jointwise.io.reading import make_options
+        from jointwise.io.read import make_options
 
-        options = make_options(**self.keywords())
-        return options if model is None else replace(options, trained=model.reading_)
+        return make_options(**self.keywords(), like=model.facts_ if model else None)
 
 
 _ACTOR = "Who acts, among more people: active, largest, or a name or number."
@@ -96,13 +97,10 @@ class Running:
     min_confidence: Annotated[float | None, _using(_CONFIDENCE)] = None
     jobs: Annotated[int | None, _using(_JOBS, min=-1)] = None
 
-    def load(self, path: Path, actor: str | None = None) -> "Model":
-        from jointwise.detect.detector import classifier_of
+    def load(self, path: Path, actor: str | None = None) -> "Recogniser":
         from jointwise.loading import load_model
 
-        model = load_model(path)
-        classifier_of(model).set_params(n_jobs=self.jobs).reselect(min_confidence=self.min_confidence, actor=actor)
-        return model
+        return load_model(path).adjust(self.jobs, self.min_confidence, actor)
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -34,10 +34,10 @@ def segment(
     scheduler: Scheduler = None,
 ) -> None:
     """Find what happened, who did it, and when, in long recordings."""
+    from jointwise.analysis import tables
     from jointwise.cluster import on_cluster
     from jointwise.detect.detector import segment_each
-    from jointwise.evaluation import tables
-    from jointwise.io.collection import files_behind, read_inputs
+    from jointwise.io.collections.datasets import files_behind, read_inputs
     from jointwise.io.labels import check_label_path, write_labels
     from jointwise.report.canvas import check_figure_path
     from jointwise.report.figures import write_timelines

@@ -27,7 +27,7 @@ def benchmark(
     """Train and test on a public data set, by its usual protocol."""
     from jointwise import datasets
     from jointwise.cluster import on_cluster
-    from jointwise.evaluation.benchmarking import run_benchmark
+    from jointwise.datasets.benchmarks import run_benchmark
 
     check_output(report, suffix=".html")
     chosen, classifier = datasets.benchmark_named(name), learning.classifier()
@@ -35,7 +35,8 @@ def benchmark(
         question = f"{data} is not there. Download {chosen.title} from its authors?"
         if not (download or (sys.stdin.isatty() and confirm(question, err=True))):
             raise JointwiseError(f"{data}: no such folder; add --download to fetch {chosen.title} from its authors")
-        datasets.download(name, data)
+        with working("Downloading"):
+            datasets.download(name, data)
     with on_cluster(scheduler), working(chosen.title):
         evaluation = run_benchmark(name, data, classifier, explain=report is not None)
     finish_evaluation(evaluation, report, as_json)
@@ -52,8 +53,8 @@ def experiment(
     epochs: Annotated[int | None, Option(min=1, help="For trajectory maps: passes over the clips.")] = None,
 ) -> None:
     """Repeat a table or a figure of the papers."""
-    from jointwise.evaluation.experiments import run_experiment
-    from jointwise.evaluation.tables import write_frame
+    from jointwise.analysis.tables import write_frame
+    from jointwise.datasets.experiments import run_experiment
     from jointwise.report.figures import write_experiment
 
     if output.exists() and not output.is_dir():

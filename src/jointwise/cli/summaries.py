@@ -10,8 +10,8 @@ from jointwise.data import Clip
 from jointwise.data.errors import listed
 
 if TYPE_CHECKING:
-    from jointwise.detect.detector import Model
     from jointwise.evaluation.results import Evaluation
+    from jointwise.models.base import Recogniser
 
 _WEAKEST = 3
 
@@ -23,11 +23,35 @@ def _say_weakest(shares: dict[str, float]) -> None:
         say_table([(label, f"{share:.0%}") for label, share in weak[:_WEAKEST]], indent="  ")
 
 
-def say_trained(model: "Model", unit: str, seconds: float) -> None:
-    from jointwise.detect.detector import ActionDetector, classifier_of
+_ORIGINS = {
+    "stated": "stated by the files",
+    "given": "given",
+    "overridden": "given, in place of what the files state",
+    "inferred": "inferred from the values",
+    "model": "taken from the model",
+    "assumed": "assumed",
+}
 
-    classifier = classifier_of(model)
+
+def say_facts(facts: dict[str, dict[str, Any]]) -> None:
+    """Each fact about the data, and where it came from."""
+    rows = []
+    for name, fact in facts.items():
+        value, origin = fact["value"], _ORIGINS[fact["origin"]]
+        if name == "fps" and value is None:
+            rows.append((name, "unknown", "30 is assumed; give --fps"))
+        elif value:
+            shown = "{}x{}".format(*value) if name == "image_size" else f"{value:.4g}" if name == "fps" else value
+            rows.append((name.replace("_", " "), shown, origin))
+    say_table(rows, indent="  ")
+
+
+def say_trained(model: "Recogniser", unit: str, seconds: float) -> None:
+    from jointwise.detect.detector import ActionDetector
+
+    classifier = model.labeller
     say(f"Trained on {len(classifier.clip_codes_)} clips of {len(classifier.classes_)} classes in {seconds:.1f} s.")
+    say_facts(model.facts_.summary())
     if (estimate := classifier.estimate_) is None:
         say("No clips could be held out, so there is no estimate of accuracy; jointwise evaluate measures it.")
     else:

@@ -16,10 +16,16 @@ from jointwise import progress
 from jointwise.data import JointwiseWarning
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PARAMETER = re.compile(r"`([a-z_]+)(?:='?([^`']*)'?)?`")
 
 
 def _visible(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def with_flags(message: object) -> str:
+    """A message of the library, with the parameters that it names spelled as options: ``up='z'`` as ``--up z``."""
+    return _PARAMETER.sub(lambda name: f"--{name[1].replace('_', '-')} {name[2] or ''}".strip(), str(message))
 
 
 def say(text: object = "") -> None:
@@ -51,7 +57,7 @@ def reporting_to_terminal() -> Iterator[None]:
 
         def show(message: Warning | str, category: type[Warning], *details: Any, **named: Any) -> None:
             if issubclass(category, JointwiseWarning):
-                complain(f"warning: {message}")
+                complain(f"warning: {with_flags(message)}")
             else:
                 standard(message, category, *details, **named)
 

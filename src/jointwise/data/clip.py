@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import hashlib
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
 from jointwise.data.errors import JointwiseError
 from jointwise.data.skeleton import Skeleton
+from jointwise.data.tracking import Tracking
+from jointwise.display import Displayable
 
 UP_AXES = ("y", "-y", "z", "-z", "x", "-x", "none")
 MIN_CONFIDENCE = 0.1
 """Below this, an estimator is guessing, as it does for joints outside the image."""
+IMAGE_SHARES = "shares of the image"
+
+Origin = Literal["stated", "given", "overridden", "inferred", "model", "assumed", "unknown"]
+"""Where a fact came from. ``Facts`` explains each; ``unknown`` lasts only until the facts of a set are settled."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clip:
+class Clip(Displayable):
     """Joint positions over time, with the values that the file had.
 
     Attributes:
@@ -29,9 +37,22 @@ class Clip:
         confidence: float32 ``(frames, people, joints)``, about 0 to 1, where known.
         person_ids: A name for each slot of the people axis, where the file tracks people.
         normalised: Whether x and y are shares of an image's width and height, and so out of proportion.
-        fps_overridden: Whether ``fps`` is the user's, in place of one that the file stated.
         source: The file it came from, for messages and results.
         format: The name of the reader.
+        first_frame: The file's number for the first row, counted from 0. Segments are numbered like the file.
+        start_time: The file's time for the first row, in seconds. By default, ``first_frame / fps``.
+        units: Of the coordinates, where known, such as ``mm`` or ``pixels``.
+        image_size: The width and height by which coordinates from 0 to 1 were multiplied.
+        swap_sides: Whether a mirrored image was flipped back.
+        landmarks: The coordinates of fixed points by name, such as the corners of an arena.
+        tracking: How the poses were estimated, if the file is a video.
+        origins: Where each fact came from, as ``Facts`` describes. A fact that is not listed counts as stated.
+
+    Examples:
+        >>> import numpy as np, jointwise as jw
+        >>> clip = jw.Clip(np.ones((60, 1, 5, 2)), jw.Skeleton.unnamed(5), fps=30)
+        >>> clip.cut(10, 40).frames
+        30
     """
 
     positions: np.ndarray
@@ -42,9 +63,16 @@ class Clip:
     confidence: np.ndarray | None = None
     person_ids: tuple[str, ...] | None = None
     normalised: bool = False
-    fps_overridden: bool = False
     source: str = ""
     format: str = ""
+    first_frame: int = 0
+    start_time: float | None = None
+    units: str | None = None
+    image_size: tuple[int, int] | None = None
+    swap_sides: bool = False
+    landmarks: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    tracking: Tracking | None = None
+    origins: Mapping[str, Origin] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "positions", np.asarray(self.positions, dtype=np.float32))
@@ -60,12 +88,12 @@ class Clip:
         if self.joints != len(self.skeleton):
             return (
                 f"it has {self.joints} joints, but the skeleton {self.skeleton.name} has {len(self.skeleton)}; "
-                "give the right --skeleton"
+                "give the right `skeleton`"
             )
         if self.up not in UP_AXES or (self.dims == 2 and "z" in self.up):
             return f"the up axis of {self.dims}D data cannot be {self.up!r}; choose from {', '.join(UP_AXES)}"
         if self.fps is not None and not (math.isfinite(self.fps) and self.fps > 0):
-            return f"the frame rate must be above zero, not {self.fps}; give it with --fps"
+            return f"the frame rate must be above zero, not {self.fps}; give it with `fps`"
         if self.timestamps is not None and not (
             self.timestamps.shape == shape[:1]
             and np.isfinite(self.timestamps).all()
@@ -99,6 +127,23 @@ class Clip:
         return self.positions.shape[3]
 
     @property
+    def channels(self) -> str:
+        """A joint's values, such as ``xyc``, with ``c`` for confidence."""
+        return "xyz"[: self.dims] + ("" if self.confidence is None else "c")
+
+    @property
+    def end_frame(self) -> int:
+        """The file's number for the frame after the last row."""
+        return self.first_frame + self.frames
+
+    def origin(self, fact: str) -> Origin:
+        return self.origins.get(fact, "assumed" if getattr(self, fact) in (None, False) else "stated")
+
+    def with_facts(self, origin: Origin, **facts: Any) -> Clip:
+        """The clip with these facts, noted as coming from ``origin``."""
+        return replace(self, origins={**self.origins, **dict.fromkeys(facts, origin)}, **facts)
+
+    @property
     def seen(self) -> np.ndarray:
         """``(frames, people, joints)``: whether each joint has a position."""
         return ~np.isnan(self.positions[..., 0])
@@ -120,21 +165,28 @@ class Clip:
         return np.where(self.confidence[..., None] < min_confidence, np.float32(np.nan), self.positions)
 
     def frame_edges(self) -> np.ndarray | None:
-        """``(frames + 1,)`` seconds from the first frame to the start of each frame and to the end; None if unknown."""
+        """``(frames + 1,)`` the file's time in seconds at the start of each row and at the end; None if unknown."""
         if self.fps is None:
             return None
+        start = self.first_frame / self.fps if self.start_time is None else self.start_time
         if self.timestamps is None:
-            return np.arange(self.frames + 1) / self.fps
-        return np.append(self.timestamps, self.timestamps[-1] + 1 / self.fps) - self.timestamps[0]
+            return start + np.arange(self.frames + 1) / self.fps
+        return start + np.append(self.timestamps, self.timestamps[-1] + 1 / self.fps) - self.timestamps[0]
 
     def cut(self, start: int, end: int) -> Clip:
-        """Frames ``start`` to ``end``, the end excluded."""
+        """Rows ``start`` to ``end``, the end excluded, as a new clip whose frames and time count from 0."""
         return replace(
             self,
             positions=self.positions[start:end],
             timestamps=None if self.timestamps is None else self.timestamps[start:end],
             confidence=None if self.confidence is None else self.confidence[start:end],
+            first_frame=0,
+            start_time=None,
         )
+
+    def between(self, start_frame: int, end_frame: int) -> Clip:
+        """``cut`` for frames that are numbered like the file, as those of a ``Segment`` are."""
+        return self.cut(max(start_frame - self.first_frame, 0), max(end_frame - self.first_frame, 0))
 
     def only(self, slots: list[int]) -> Clip:
         """Only these slots of the people axis."""
@@ -148,8 +200,3 @@ class Clip:
     def __repr__(self) -> str:
         rate = f", {self.fps:g} fps" if self.fps else ""
         return f"Clip({self.name!r}, {self.frames} frames, {self.people} x {self.skeleton.name}, {self.dims}D{rate})"
-
-    def _repr_html_(self) -> str:
-        from jointwise.report.notebook import clip_html
-
-        return clip_html(self)

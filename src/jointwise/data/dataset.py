@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import overload
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any, overload
+
+import numpy as np
 
 from jointwise.data.clip import Clip
-from jointwise.data.errors import JointwiseError
+from jointwise.data.errors import JointwiseError, listed
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class Segment:
 
     Attributes:
         label: What happened.
-        start_frame: The first frame, counted from 0.
+        start_frame: The first frame, as the recording's file numbers it, counted from 0.
         end_frame: The frame after the last.
         person: Who did it; None for whoever is acting.
         score: From 0 to 1, for a segment that a model found.
@@ -41,22 +44,40 @@ class Recording:
         clip: The whole recording.
         segments: The labelled actions. They may overlap.
         subject: Who is recorded, where known.
-        span: First frame and end of the part that was labelled. Unlabelled time inside it is background,
-            and time outside it is not used. None for the whole recording.
+        span: First frame and end of the part that was labelled, or a list of such parts. Unlabelled time inside
+            is background, and time outside is not used. None for the whole recording.
+        columns: What the manifest's other columns say of it.
     """
 
     clip: Clip
     segments: tuple[Segment, ...]
     subject: str | None = None
-    span: tuple[int, int] | None = None
+    span: tuple[int, int] | Sequence[tuple[int, int]] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def labelled(self) -> tuple[int, int]:
-        return self.span or (0, self.clip.frames)
+    def spans(self) -> list[tuple[int, int]]:
+        """The labelled parts, in order. Parts that touch or overlap are joined."""
+        given: Any = self.span or (self.clip.first_frame, self.clip.end_frame)
+        joined: list[tuple[int, int]] = []
+        for start, end in sorted(map(tuple, given)) if isinstance(given[0], Sequence) else [given]:
+            joins = joined and start <= joined[-1][1]
+            joined.append((joined[-1][0], max(end, joined.pop()[1])) if joins else (start, end))
+        return joined
+
+    def within_spans(self, segments: Iterable[Segment]) -> list[Segment]:
+        """The parts of these segments that lie in the labelled time."""
+        spans = self.spans
+        return [
+            replace(segment, start_frame=max(segment.start_frame, start), end_frame=min(segment.end_frame, end))
+            for segment in segments
+            for start, end in spans
+            if segment.start_frame < end and start < segment.end_frame
+        ]
 
     def cut(self, segment: Segment) -> Clip:
         """The frames of a segment, with its person alone where it names one of the clip's people."""
-        clip = self.clip.cut(segment.start_frame, segment.end_frame)
+        clip = self.clip.between(segment.start_frame, segment.end_frame)
         names = clip.person_ids or ()
         return clip.only([names.index(segment.person)]) if segment.person in names else clip
 
@@ -85,6 +106,17 @@ def take(clips: Sequence[Clip], indices: Iterable[int]) -> Sequence[Clip]:
     return [clips[index] for index in indices]
 
 
+def as_column(values: Any, what: str, count: int) -> list[Any]:
+    """A plain value for each of ``count`` clips, taken by position from a list, an array or a pandas column."""
+    column = np.asarray(values, dtype=object)
+    if column.shape != (count,):
+        raise JointwiseError(f"{count} clips need one {what} each, in a flat list; these have the shape {column.shape}")
+    plain = [value.item() if isinstance(value, np.generic) else value for value in column]
+    if blank := [at for at, value in enumerate(plain) if value is None or str(value) == "<NA>" or value != value]:
+        raise JointwiseError(f"there is no {what} for the clips at {listed(blank)}; give each one, or leave them out")
+    return plain
+
+
 @dataclass(frozen=True, repr=False)
 class Dataset:
     """Labelled clips.
@@ -95,6 +127,7 @@ class Dataset:
         subjects: Who performs each clip, where known.
         origins: The recording that each clip was cut from, where clips share recordings.
         recordings: The uncut recordings, where labels are intervals.
+        subject_column: What the subjects are, such as ``animal`` or ``session``, for messages.
     """
 
     clips: Sequence[Clip]
@@ -102,14 +135,17 @@ class Dataset:
     subjects: Sequence[str] | None = None
     origins: Sequence[str] | None = None
     recordings: Sequence[Recording] = ()
+    subject_column: str = "subject"
 
     def __post_init__(self) -> None:
-        for column in (self.labels, self.subjects, self.origins):
-            if column is not None and len(column) != len(self.clips):
-                raise JointwiseError(f"{len(self.clips)} clips need as many labels and subjects, not {len(column)}")
+        if not isinstance(self.clips, list | LazyClips):
+            object.__setattr__(self, "clips", list(self.clips))
+        for name in ("labels", "subjects", "origins"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_column(values, name[:-1], len(self.clips)))
 
     @classmethod
-    def from_recordings(cls, recordings: Sequence[Recording]) -> Dataset:
+    def from_recordings(cls, recordings: Sequence[Recording], subject_column: str = "subject") -> Dataset:
         rows = [(recording, segment) for recording in recordings for segment in recording.segments]
         subjects = [recording.subject for recording, _ in rows if recording.subject is not None]
         return cls(
@@ -118,22 +154,41 @@ class Dataset:
             subjects=subjects if len(subjects) == len(rows) else None,
             origins=[recording.clip.source for recording, _ in rows],
             recordings=list(recordings),
+            subject_column=subject_column,
         )
 
     def __len__(self) -> int:
         return len(self.clips)
 
     def subset(self, indices: Iterable[int]) -> Dataset:
-        """These clips, and the recordings that they were cut from."""
+        """These clips. The recordings that they were cut from keep only them."""
         chosen = list(indices)
 
         def pick(column: Sequence[str] | None) -> list[str] | None:
             return None if column is None else [column[index] for index in chosen]
 
-        origins = pick(self.origins)
-        kept = set(origins or ())
-        recordings = [recording for recording in self.recordings if recording.clip.source in kept]
-        return Dataset(take(self.clips, chosen), pick(self.labels) or [], pick(self.subjects), origins, recordings)
+        labels, recordings = pick(self.labels) or [], self._recordings_of(set(chosen))
+        return Dataset(
+            take(self.clips, chosen), labels, pick(self.subjects), pick(self.origins), recordings, self.subject_column
+        )
+
+    def _recordings_of(self, chosen: set[int]) -> list[Recording]:
+        """The recordings with only the chosen segments. The time of the others is no longer labelled."""
+        kept, numbers = [], iter(range(len(self)))
+        for recording in self.recordings:
+            is_chosen = [next(numbers, None) in chosen for _ in recording.segments]
+            spans = recording.spans
+            for other in (segment for segment, used in zip(recording.segments, is_chosen, strict=True) if not used):
+                parts = (
+                    ((start, min(end, other.start_frame)), (max(start, other.end_frame), end)) for start, end in spans
+                )
+                spans = [(start, end) for pair in parts for start, end in pair if start < end]
+            if is_chosen and all(is_chosen):
+                kept.append(recording)
+            elif segments := tuple(compress(recording.segments, is_chosen)):
+                spans += [(segment.start_frame, segment.end_frame) for segment in segments]
+                kept.append(replace(recording, segments=segments, span=spans))
+        return kept
 
     def __repr__(self) -> str:
         return f"Dataset({len(self)} clips, {len(set(self.labels))} classes)"

@@ -15,3 +15,27 @@ def tied_groups(columns: Iterable[Sequence[Hashable] | None], count: int) -> np.
         links += [(row, first.setdefault(value, row)) for row, value in enumerate(column) if value is not None]
     rows, others = np.array(links, dtype=np.int64).reshape(-1, 2).T
     return connected_components(coo_array((np.ones(len(rows)), (rows, others)), (count, count)), directed=False)[1]
+
+
+def assign_folds(groups: np.ndarray, codes: np.ndarray, folds: int, seed: int = 0, count: int = 0) -> np.ndarray:
+    """A fold for each group, so that the folds hold like shares of each class.
+
+    The largest group goes first, each to the fold that has least of its classes so far. scikit-learn's
+    ``StratifiedGroupKFold`` does the same, but refuses very small classes and may leave a fold empty.
+
+    Args:
+        groups: The group of each labelled clip or segment, numbered from 0.
+        codes: The class of each.
+        folds: How many folds to fill.
+        seed: Orders groups of equal size.
+        count: The number of groups, if some hold nothing that is labelled.
+    """
+    shares = np.zeros((max(count, groups.max() + 1), codes.max() + 1))
+    np.add.at(shares, (groups, codes), 1)
+    shares /= np.maximum(shares.sum(axis=0), 1)
+    order = np.random.default_rng(seed).permutation(len(shares))
+    filled, fold_of = np.zeros((folds, shares.shape[1])), np.empty(len(shares), dtype=np.int64)
+    for group in order[np.argsort(-shares.sum(axis=1)[order], kind="stable")]:
+        fold_of[group] = np.lexsort((filled.sum(axis=1), filled @ shares[group]))[0]
+        filled[fold_of[group]] += shares[group]
+    return fold_of

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from jointwise.datasets.synthetic import MOVEMENTS, synthetic_dataset, synthetic_recording
-from jointwise.io.arrays import write_clip
-from jointwise.io.cells import write_table
+from jointwise.io.parsing.cells import write_table
+from jointwise.io.poses.npz import write_clip
 
 
 def write_demo_files(folder: Path) -> None:

@@ -11,7 +11,7 @@ from jointwise.data.errors import listed, warn
 from jointwise.datasets.files import parsing, require
 from jointwise.datasets.protocol import as_cut_clips, split_by_subject
 from jointwise.io.options import ReadOptions
-from jointwise.io.reading import read_clip
+from jointwise.io.read import read_clip
 
 _FIRST_TAKE_OF_SUBJECT = (22, 43, 64, 85, 106, 127, 148, 169, 190, 214)
 _FRAMES_BEFORE, _FRAMES_AFTER = 20, 25

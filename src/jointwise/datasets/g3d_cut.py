@@ -9,8 +9,8 @@ from jointwise.data import PRESETS, Clip, Dataset
 from jointwise.data.dataset import Split
 from jointwise.datasets.files import parsing, require
 from jointwise.datasets.g3d import split
-from jointwise.io.assemble import make_clip
 from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import make_clip
 
 
 def load(folder: Path) -> list[Split]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from jointwise.data import PRESETS, Clip, Dataset, JointwiseError
 from jointwise.data.dataset import Split
 from jointwise.datasets.files import parsing, require
-from jointwise.io.assemble import make_clip
-from jointwise.io.matlab import positions_in, variables
 from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import make_clip
+from jointwise.io.poses.matlab import positions_in, variables
 
 _TRAIN, _TEST = "1", "2"
 # HMDB51 appends the class, then visible body, camera motion, people, viewpoint, quality and a count.

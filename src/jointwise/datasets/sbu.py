@@ -6,8 +6,8 @@ from jointwise.data import PRESETS, Clip, Dataset
 from jointwise.data.dataset import Split
 from jointwise.datasets.files import parsing, read_numbers, require
 from jointwise.datasets.protocol import split_by_subject
-from jointwise.io.assemble import make_clip
 from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import make_clip
 
 _NAMES = "approaching departing kicking pushing shaking_hands hugging exchanging punching"
 _INTERACTIONS = dict(enumerate(_NAMES.split(), start=1))

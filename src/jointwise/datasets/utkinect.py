@@ -8,8 +8,8 @@ from jointwise.data import PRESETS, Recording, Segment
 from jointwise.data.dataset import Split
 from jointwise.datasets.files import parsing, read_numbers, require
 from jointwise.datasets.protocol import cut_up, odd_against_even
-from jointwise.io.assemble import make_clip
 from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import make_clip
 
 # The authors state a 30 fps camera of which about 15 frames a second were kept. The files' frame numbers are all
 # even and rise by four on average, so they count sixtieths of a second.

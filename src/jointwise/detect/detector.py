@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils.validation import check_is_fitted
 
-from jointwise import progress
 from jointwise.data import Clip, Dataset, JointwiseError, Recording, Segment
 from jointwise.data.dataset import take
 from jointwise.data.errors import listed, warn
-from jointwise.detect.engine import BACKGROUND, Engine, Finder
+from jointwise.detect.actors import with_people_tracked
 from jointwise.detect.events import segments_of
-from jointwise.detect.learning import learn_windows
 from jointwise.detect.matching import spans_of
-from jointwise.detect.stretches import stretches_of, with_people_tracked
-from jointwise.detect.thresholds import choose_rules
-from jointwise.io.model_file import write_model
-from jointwise.io.options import ReadOptions
-from jointwise.models.base import ClipClassifier, Clips
+from jointwise.detect.search import start_search
+from jointwise.detect.windows.search import BACKGROUND
+from jointwise.detect.windows.thresholds import choose_rules
+from jointwise.detect.windows.tracks import tracks_of
+from jointwise.detect.windows.training import learn_windows
+from jointwise.models.base import ClipClassifier, Recogniser
 from jointwise.models.fusion import ActionClassifier
-from jointwise.parallel import blocks, limited_to, spread
+from jointwise.parallel import limited_to, parallel_map
+from jointwise.prepare.streaming import steps_of
+from jointwise.store.parts import stored
 
-_FRAMES_A_PIECE = 1024
 
-
+@stored("detector", "classifier classifier_ windows_ rules_ held_out_f1_")
 @dataclass(repr=False, eq=False)
-class ActionDetector(BaseEstimator):
+class ActionDetector(Recogniser, BaseEstimator):
     """Finds actions in long recordings, and labels cut clips too. Unlabelled time in training is background.
 
     Attributes:
@@ -56,16 +54,16 @@ class ActionDetector(BaseEstimator):
         preparation, classes = classifier.preparation_, classifier.classes_.tolist()
         owners = [recording.subject or f"recording {at}" for at, recording in enumerate(recordings)]
         groups = np.unique(owners, return_inverse=True)[1].tolist()
-        stretches = [
-            stretch
+        tracks = [
+            track
             for recording, group in zip(recordings, groups, strict=True)
-            for stretch in stretches_of(recording, preparation, classes, group)
+            for track in tracks_of(recording, preparation, classes, group)
         ]
         rng = np.random.default_rng(classifier.random_state)
         with limited_to(classifier.n_jobs):
-            self.windows_, held_out = learn_windows(stretches, preparation, len(classes), rng, classifier.n_jobs)
+            self.windows_, held_out = learn_windows(tracks, preparation, len(classes), rng, classifier.n_jobs)
         self.rules_, self.held_out_f1_ = choose_rules(
-            stretches, held_out, self.windows_.grid, len(classes), preparation.intake.rate
+            tracks, held_out, self.windows_.grid, len(classes), preparation.rate
         )
         return self
 
@@ -73,28 +71,13 @@ class ActionDetector(BaseEstimator):
         """The actions in a recording, in order of their start."""
         return segment(self, recording)
 
-    @property
-    def classes_(self) -> np.ndarray:
-        return self.classifier_.classes_
+    classes_ = property(lambda self: self.classifier_.classes_)
+    preparation_ = property(lambda self: self.classifier_.preparation_)
+    calibration_ = property(lambda self: self.classifier_.calibration_)
 
     @property
-    def reading_(self) -> ReadOptions:
-        return self.classifier_.reading_
-
-    def predict(self, X: Clips, unknown: Any = None) -> np.ndarray:
-        """A label for each cut clip, as ``ClipClassifier.predict`` gives it."""
-        return self.classifier_.predict(X, unknown)
-
-    def predict_proba(self, X: Clips) -> np.ndarray:
-        return self.classifier_.predict_proba(X)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model file, which ``jointwise.load_model`` reads."""
-        check_is_fitted(self)
-        write_model(self, path)
-
-
-Model = ClipClassifier | ActionDetector
+    def labeller(self) -> ClipClassifier:
+        return self.classifier_
 
 
 def _training_clips(cuts: Dataset, recordings: Sequence[Recording]) -> tuple[list[Clip], list[str], list[str] | None]:
@@ -112,49 +95,34 @@ def _training_clips(cuts: Dataset, recordings: Sequence[Recording]) -> tuple[lis
 
 def _background_cuts(recording: Recording, length: int) -> Iterator[Clip]:
     """Up to ``length`` frames from the middle of each pause between actions."""
-    first, last = recording.labelled
+    first, last = recording.spans[0]
     for start, end in [*sorted(spans_of(recording.segments).tolist()), (last, last)]:
         if start - first >= max(2, length // 4):
             spare = max(start - first - length, 0) // 2
-            yield recording.clip.cut(first + spare, start - spare)
+            yield recording.clip.between(first + spare, start - spare)
         first = max(first, end)
 
 
-def classifier_of(model: Model) -> ClipClassifier:
-    check_is_fitted(model)
-    return model.classifier_ if isinstance(model, ActionDetector) else model
-
-
-def finder_of(model: Model) -> Finder:
-    classifier = classifier_of(model)
-    if isinstance(model, ActionDetector):
-        return Finder(classifier, model.windows_, model.rules_)
-    return Finder.from_clips(classifier)
-
-
-def segment(model: Model, recording: Clip | np.ndarray) -> list[Segment]:
+def segment(model: Recogniser, recording: Clip | np.ndarray) -> list[Segment]:
     """The actions that any model finds in a recording, in order of their start.
 
     A classifier that saw only cut clips scores windows as clips, and rejects those like none of its classes.
     """
-    finder = finder_of(model)
-    clip = finder.classifier.as_clips([recording])[0]  # type: ignore[arg-type]
-    engine, events, anybody = Engine(finder, live=False, follow_people=clip.people > 1), [], False
-    for block in progress.tracked("Segmenting", list(blocks(clip.frames, _FRAMES_A_PIECE))):
-        piece = clip.cut(block.start, block.stop)
-        if not anybody and (anybody := not finder.classifier.preparation_.observe(piece).is_empty):
-            finder.classifier.prepared(piece)  # refuses joints in a wrong order
-        events += engine.push(piece)
+    search, clip = start_search(model, live=False), model.as_clips([recording])[0]  # type: ignore[arg-type]
+    events, anybody = [], False
+    for steps in steps_of(clip, model.preparation_):
+        anybody |= bool(steps.seen.any())
+        events += search.push(steps)
     if not anybody:
         warn(f"{clip.name}: nobody is in it with enough confidence, so it has no segments")
-    return segments_of(events + engine.close())
+    return segments_of(replace(event, frame=event.frame + clip.first_frame) for event in events + search.close())
 
 
-def segment_each(model: Model, recordings: Sequence[Clip]) -> list[list[Segment]]:
+def segment_each(model: Recogniser, recordings: Sequence[Clip]) -> list[list[Segment]]:
     """``segment`` for many recordings side by side. Lazy ones are read where they are segmented."""
     singles = [take(recordings, [at]) for at in range(len(recordings))]
-    return spread(partial(_segment_first, model), singles, classifier_of(model).n_jobs)
+    return parallel_map(partial(_segment_first, model), singles, model.labeller.n_jobs)
 
 
-def _segment_first(model: Model, recordings: Sequence[Clip]) -> list[Segment]:
+def _segment_first(model: Recogniser, recordings: Sequence[Clip]) -> list[Segment]:
     return segment(model, recordings[0])

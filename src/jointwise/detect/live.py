@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from jointwise.data import Clip, JointwiseError, Segment
-from jointwise.detect.detector import Model, finder_of
-from jointwise.detect.engine import Engine
 from jointwise.detect.events import Event, segments_of
-from jointwise.io.assemble import make_clip
-from jointwise.io.channels import split_channels
-from jointwise.io.reading import make_options
-from jointwise.prepare.timing import longest_pause
+from jointwise.detect.search import start_search
+from jointwise.io.facts import settle
+from jointwise.io.parsing.assembly import make_clip
+from jointwise.io.parsing.channels import split_channels
+from jointwise.io.read import make_options
+from jointwise.models.base import Recogniser
+from jointwise.prepare.resampling import longest_pause
+from jointwise.prepare.streaming import PoseStream
 
 MOST_PEOPLE = 32
 _CHECKED_FRAMES = 5  # whose joints must be in the right order, before the rest are trusted
@@ -28,20 +29,26 @@ class Stream:
         model: Any fitted model.
         **reading: ``skeleton``, ``fps``, ``up``, ``channels``, ``image_size`` or ``swap_sides``, where the frames
             differ from those of training.
+
+    Examples:
+        >>> import jointwise as jw
+        >>> from jointwise.datasets.synthetic import synthetic_recording
+        >>> model = jw.ActionDetector().fit([synthetic_recording(["squat", "march"] * 3, seed=n) for n in range(3)])
+        >>> stream = jw.Stream(model)
+        >>> frames = synthetic_recording(["squat"], seed=9).clip.positions
+        >>> events = [event for frame in frames for event in stream.push(frame)] + stream.close()
+        >>> [(event.event, event.label) for event in events]
+        [('start', 'squat'), ('end', 'squat')]
     """
 
-    def __init__(self, model: Model, **reading: Any) -> None:
-        finder = finder_of(model)
-        self._preparation = finder.classifier.preparation_
-        given, intake = make_options(**reading), self._preparation.intake
-        # Frames that bring their time are placed by it, whatever rate the training files were given.
-        self._options = replace(finder.classifier.array_options(given), fps=None, trained=None)
-        self._skeleton, self._fps = given.skeleton or intake.skeleton, given.fps
-        assert self._options.usual is not None
-        usual, plain = self._options.usual.channels.rstrip("c"), "xyz"[: intake.dims]
+    def __init__(self, model: Recogniser, **reading: Any) -> None:
+        self._search, self._preparation = start_search(model, live=True), model.preparation_
+        self._poses, facts = PoseStream(self._preparation, follow_people=True), model.facts_
+        self._options = given = make_options(**reading, like=facts)
+        self._skeleton = given.skeleton or facts.skeleton
+        usual, plain = "xyz"[: facts.dims], "xyz"[: self._preparation.dims]
         self._channels = [given.channels] if given.channels else [usual, usual + "c", plain, plain + "c"]
-        self._engine = Engine(finder, live=True, follow_people=True)
-        self._clock = _Clock(given.fps or intake.fps)
+        self._clock = _ClockCheck(given.fps or self._preparation.fps)
         self._unchecked = _CHECKED_FRAMES
 
     def push(self, positions: ArrayLike | None, time: float | None = None) -> list[Event]:
@@ -57,7 +64,8 @@ class Stream:
             preparation = self._preparation
             preparation.body.order.check(preparation.observe(frame).positions[:, 0], preparation.skeleton, frame.name)
             self._unchecked -= 1
-        return self._engine.push(frame if time is None else replace(frame, timestamps=self._clock.read(time)))
+        times = None if time is None else np.array([self._clock.checked(time)])
+        return self._search.push(self._poses.push(frame, times))
 
     def skip(self) -> list[Event]:
         """Count a frame that was lost, so that the frames after it keep their numbers."""
@@ -65,7 +73,7 @@ class Stream:
 
     def close(self) -> list[Event]:
         """End the stream, and with it any action that is going on."""
-        return self._engine.close()
+        return self._search.push(self._poses.close()) + self._search.close()
 
     def _frame(self, positions: ArrayLike | None) -> Clip:
         joints = len(self._skeleton)
@@ -83,42 +91,45 @@ class Stream:
                 f"not {values.shape}"
             )
         coordinates, confidence = split_channels(values[None], channels)
-        return make_clip(
+        facts, options = self._preparation.facts, self._options
+        clip = make_clip(
             coordinates,
-            self._options,
+            options,
             source="stream",
             format="stream",
             joints=self._skeleton,
             confidence=confidence,
-            fps=self._fps,
-            normalised=self._preparation.intake.normalised or self._options.image_size is not None,
+            up=facts.up if coordinates.shape[3] == facts.dims else None,
+            units=facts.units or "as in training",
+            normalised=facts.normalised or bool(options.image_size or facts.image_size),
         )
+        return settle([clip], options)[0]
 
 
-class _Clock:
-    """Seconds that never run backwards, from times that may."""
+class _ClockCheck:
+    """Notices times that are not seconds."""
 
     def __init__(self, fps: float) -> None:
         self.given: float | None = None
-        self._fps, self._seconds, self._pauses = fps, 0.0, 0
+        self._longest, self._pauses = longest_pause(fps), 0
 
-    def read(self, time: float) -> np.ndarray:
+    def checked(self, time: float) -> float:
         if not np.isfinite(time):
             raise JointwiseError(f"the time must be a number of seconds, not {time}")
         gap, self.given = 0 if self.given is None else time - self.given, time
         if gap:
-            self._pauses = self._pauses + 1 if gap > longest_pause(self._fps) else 0
+            self._pauses = self._pauses + 1 if gap > self._longest else 0
             if self._pauses > 2:
                 raise JointwiseError(f"frame after frame comes {gap:g} s late; give the time in seconds")
-        self._seconds += min(gap, longest_pause(self._fps)) if gap >= 0 else 1 / self._fps
-        return np.array([self._seconds])
+        return time
 
 
-def replay(model: Model, clip: Clip) -> list[tuple[Segment, int, int]]:
+def replay(model: Recogniser, clip: Clip) -> list[tuple[Segment, int, int]]:
     """Feed a recording frame by frame. Gives each action with the frames read by its start and end events."""
-    engine = Engine(finder_of(model), live=True, follow_people=clip.people > 1)
-    timed = [(frame + 1, event) for frame in range(clip.frames) for event in engine.push(clip.cut(frame, frame + 1))]
-    timed += [(clip.frames, event) for event in engine.close()]
+    search, poses = start_search(model, live=True), PoseStream(model.preparation_, follow_people=clip.people > 1)
+    frames = range(clip.frames)
+    timed = [(frame + 1, event) for frame in frames for event in search.push(poses.push(clip.cut(frame, frame + 1)))]
+    timed += [(clip.frames, event) for event in search.push(poses.close()) + search.close()]
     started, actions = {}, []
     for arrived, event in timed:
         if event.event == "start":

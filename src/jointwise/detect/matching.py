@@ -1,6 +1,7 @@
 """Comparing found segments with true ones."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -39,5 +40,6 @@ def hits(found: Sequence[Segment], truth: Sequence[Segment], least_iou: float) -
     return right
 
 
-def f1(right: int, found: int, true: int) -> float:
-    return 2 * right / (found + true) if found + true else 1.0
+def f1(right: Any, found: Any, true: Any) -> Any:
+    """The harmonic mean of precision and recall, from counts or arrays of counts. It is 0 where there is nothing."""
+    return 2 * right / np.maximum(found + true, 1)

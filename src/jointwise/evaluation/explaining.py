@@ -10,9 +10,9 @@ import numpy as np
 
 from jointwise import progress
 from jointwise.data import Clip, JointwiseError, Skeleton
-from jointwise.detect.detector import Model, classifier_of
-from jointwise.models.base import ClipClassifier
-from jointwise.prepare.timing import interpolate
+from jointwise.display import Displayable
+from jointwise.models.base import ClipClassifier, Recogniser
+from jointwise.prepare.resampling import interpolate
 
 PARTS = ("start", "middle", "end")
 _TRIALS = 128
@@ -21,7 +21,7 @@ _MOST_CLIPS = 4
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Displayable):
     """What speaks for a label. Each mapping is ranked, and gives shares of the support that add up to 1 or to 0.
 
     Attributes:
@@ -65,13 +65,8 @@ class Explanation:
             "nearest": nearest,
         }
 
-    def _repr_html_(self) -> str:
-        from jointwise.report.notebook import explanation_html
 
-        return explanation_html(self)
-
-
-def explain(model: Model, clips: Clip | Sequence[Clip], label: Any = None) -> Explanation:
+def explain(model: Recogniser, clips: Clip | Sequence[Clip], label: Any = None) -> Explanation:
     """Explain one clip's label, or a class from some of its clips.
 
     Args:
@@ -79,7 +74,7 @@ def explain(model: Model, clips: Clip | Sequence[Clip], label: Any = None) -> Ex
         clips: A clip, or clips of one class.
         label: The label to explain; by default the one that the model gives.
     """
-    classifier = classifier_of(model)
+    classifier = model.labeller
     clips = classifier.as_clips([clips] if isinstance(clips, Clip) else clips)
     observed = [pose for clip in clips if (pose := classifier.preparation_.apply(clip, complete=False)) is not None]
     if not observed:
@@ -101,8 +96,8 @@ def explain(model: Model, clips: Clip | Sequence[Clip], label: Any = None) -> Ex
         part: lead(scores - classifier.score_poses([_skipping(pose, at) for pose in poses]))
         for at, part in enumerate(PARTS)
     }
-    likeness, kept = classifier.likeness(poses)
-    nearest = kept[np.argsort(-likeness.mean(axis=0))[:3]]
+    similarities, kept = classifier.similarities(poses)
+    nearest = kept[np.argsort(-similarities.mean(axis=0))[:3]]
     skeleton, lead_person = classifier.preparation_.skeleton, classifier.preparation_.poses(observed[0])[:, 0]
     on_body = lead_person - lead_person.mean(axis=1, keepdims=True)
     return Explanation(

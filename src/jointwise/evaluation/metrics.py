@@ -71,12 +71,12 @@ def frame_accuracy(found: Found) -> float:
     """The share of labelled frames whose set of labels, empty for background, is exactly right."""
     right = total = 0
     for recording, segments in found:
-        wrong = np.zeros(recording.clip.frames, dtype=bool)
+        wrong = np.zeros(recording.clip.end_frame, dtype=bool)
         for label in {segment.label for segment in (*recording.segments, *segments)}:
             true, said = (_covered(side, label, len(wrong)) for side in (recording.segments, segments))
             wrong |= true != said
-        first, end = recording.labelled
-        right, total = right + int((~wrong[first:end]).sum()), total + end - first
+        for first, end in recording.spans:
+            right, total = right + int((~wrong[first:end]).sum()), total + end - first
     return right / total
 
 

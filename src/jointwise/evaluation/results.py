@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from jointwise.data import Clip, Recording, Segment
+from jointwise.display import Displayable
 from jointwise.evaluation import metrics
 from jointwise.evaluation.explaining import Explanation
 
@@ -46,7 +47,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Displayable):
     """The outcomes of all splits.
 
     Attributes:
@@ -138,8 +139,3 @@ class Evaluation:
 
     def __repr__(self) -> str:
         return f"Evaluation({self.method}: accuracy {self.accuracy:.1%} on {len(self.right)} clips, {self.protocol})"
-
-    def _repr_html_(self) -> str:
-        from jointwise.report.notebook import evaluation_html
-
-        return evaluation_html(self)

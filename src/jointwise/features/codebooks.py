@@ -9,6 +9,7 @@ import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.features.vectors import TINY
+from jointwise.store.parts import stored
 
 
 @compiled
@@ -92,6 +93,7 @@ def _seeds(values: np.ndarray, words: int, rng: np.random.Generator) -> np.ndarr
     return frames[chosen]
 
 
+@stored("codebook", "words softness")
 @dataclass(frozen=True)
 class Codebook:
     """The words of one feature.

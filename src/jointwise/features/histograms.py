@@ -11,15 +11,17 @@ from jointwise.data import JointwiseError, Skeleton
 from jointwise.features.codebooks import Codebook, inverse_norms
 from jointwise.features.hlpf import HLPF
 from jointwise.features.jkrf import JKRF
-from jointwise.features.layout import MAX_TRIPLETS, Layout
+from jointwise.features.joint_groups import MAX_TRIPLETS, JointGroups
 from jointwise.features.motion import Feature, Motion, lagged
-from jointwise.parallel import spread
+from jointwise.parallel import parallel_map
 from jointwise.prepare.orientation import mirror
+from jointwise.store.parts import stored
 
 FEATURES = {feature.name: feature for feature in JKRF + HLPF}
 _BLOCK_FRAMES = 512
 
 
+@stored("bag-recipe", "words sample iterations soft parts mirror balance both_scalings max_triplets gamma penalty")
 @dataclass(frozen=True)
 class BagRecipe:
     """How frames become histograms and are compared.
@@ -29,12 +31,12 @@ class BagRecipe:
         sample: Frames to learn codebooks from.
         iterations: Of k-means, at most.
         soft: Whether a frame is shared among its near words.
-        parts: Overlapping stretches of the clip that each get a histogram, beside the whole clip's.
+        parts: Overlapping parts of the clip that each get a histogram, beside the whole clip's.
         mirror: Whether to try treating mirror images as alike.
         balance: Whether to try raising the scores of classes with few clips.
         both_scalings: Whether each feature gets two codebooks: of its values, and of them scaled to length 1.
             If not, only JKRF's relational features are scaled.
-        max_triplets: The budget of ``Layout``.
+        max_triplets: The budget of ``JointGroups``.
         gamma: A factor on the exponent of equation 39.
         penalty: The SVM's C.
     """
@@ -84,6 +86,7 @@ def _frames_with_reach(frames: int | np.ndarray, reach: int, step: int) -> np.nd
     return np.maximum(frames - reach * step, 1)
 
 
+@stored("vocabulary", "names codebooks joint_groups step recipe")
 @dataclass(frozen=True)
 class Vocabulary:
     """A codebook for each feature.
@@ -91,14 +94,14 @@ class Vocabulary:
     Attributes:
         names: The features.
         codebooks: For each, one a scaling.
-        layout: The joint groups.
+        joint_groups: The pairs and triplets of joints.
         step: Frames in one step.
         recipe: How frames become histograms.
     """
 
     names: tuple[str, ...]
     codebooks: tuple[tuple[Codebook, ...], ...]
-    layout: Layout
+    joint_groups: JointGroups
     step: int
     recipe: BagRecipe
 
@@ -117,15 +120,15 @@ class Vocabulary:
         sample = _sample_frames(clips, step, recipe.sample, rng)
         if recipe.mirror:
             sample[:, ::2] = mirror(sample[:, ::2], skeleton)
-        layout = Layout.learn(sample[0], skeleton, max_triplets=recipe.max_triplets)
+        joint_groups = JointGroups.learn(sample[0], skeleton, max_triplets=recipe.max_triplets)
         views = [sample, mirror(sample, skeleton)] if recipe.mirror else [sample]
-        features = [FEATURES[name] for name in names if FEATURES[name].width(layout)]
+        features = [FEATURES[name] for name in names if FEATURES[name].width(joint_groups)]
         if not features:
             raise JointwiseError(f"{len(skeleton)} joints are too few for the features {', '.join(names)}")
         seeds = dict(zip(features, rng.spawn(len(features)), strict=True))
 
         def learn_family(family: str) -> dict[Feature, tuple[Codebook, ...]]:
-            motions, learned = [Motion(view, layout) for view in views], {}
+            motions, learned = [Motion(view, joint_groups) for view in views], {}
             for feature in (feature for feature in features if feature.family == family):
                 values = [np.ascontiguousarray(feature(motion)) for motion in motions]
                 learned[feature] = tuple(
@@ -137,10 +140,10 @@ class Vocabulary:
                 )
             return learned
 
-        families = spread(learn_family, dict.fromkeys(feature.family for feature in reversed(features)), n_jobs)
+        families = parallel_map(learn_family, dict.fromkeys(feature.family for feature in reversed(features)), n_jobs)
         codebooks = {feature: codebook for family in families for feature, codebook in family.items()}
         names = tuple(feature.name for feature in features)
-        return cls(names, tuple(codebooks[feature] for feature in features), layout, step, recipe)
+        return cls(names, tuple(codebooks[feature] for feature in features), joint_groups, step, recipe)
 
     def histograms(self, clips: Sequence[np.ndarray]) -> np.ndarray:
         """``(clips, books, features, bins)``. A feature's bins sum to 1. All people count alike."""
@@ -148,7 +151,7 @@ class Vocabulary:
         parts, features = self.recipe.parts, [FEATURES[name] for name in self.names]
         counts = np.zeros((len(features), scalings, len(clips) * parts, books * words), dtype=np.float32)
         for poses, owners, frames, lengths in _frame_blocks(clips, self.step):
-            motion = Motion(poses, self.layout)
+            motion = Motion(poses, self.joint_groups)
             votes = [self._votes(owners - owners[0], frames, lengths, reach) for reach in range(3)]
             rows = slice(owners[0] * parts, (owners[-1] + 1) * parts)
             for feature, codebooks, own_counts in zip(features, self.codebooks, counts, strict=True):

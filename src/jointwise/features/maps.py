@@ -10,6 +10,7 @@ from jointwise.compiled import compiled
 from jointwise.data import Clip, JointwiseError, Skeleton
 from jointwise.prepare.orientation import upright
 from jointwise.prepare.people import track
+from jointwise.store.parts import stored
 
 PLANES = {"front": (0, 1), "top": (0, 2), "side": (2, 1)}
 """The axes that run rightwards and upwards in each map."""
@@ -21,6 +22,7 @@ _BLACK, _JET, _REVERSED_JET, _GREY = range(4)
 _MARGIN = 0.04
 
 
+@stored("map-style", "size encoding line_width saturation brightness")
 @dataclass(frozen=True)
 class MapStyle:
     """How maps are drawn.

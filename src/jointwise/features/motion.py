@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from jointwise.features.layout import Layout
+from jointwise.features.joint_groups import JointGroups
 
 STEP_SECONDS = 0.1
 """The paper's step of three frames, as a time."""
@@ -30,13 +30,13 @@ class Motion:
 
     Attributes:
         positions: ``(joints, dims, lags, samples)``, y up; lag 0 is the frame itself.
-        layout: The pairs and triplets to relate.
+        joint_groups: The pairs and triplets to relate.
     """
 
-    def __init__(self, poses: np.ndarray, layout: Layout) -> None:
+    def __init__(self, poses: np.ndarray, joint_groups: JointGroups) -> None:
         """``poses`` is ``(lags, samples, joints, dims)``: as ``lagged`` gives it, or one lag for static features."""
         self.positions = np.ascontiguousarray(poses.transpose(2, 3, 0, 1), dtype=np.float32)
-        self.layout = layout
+        self.joint_groups = joint_groups
         self._known: dict[Callable[[Any], np.ndarray], np.ndarray] = {}
 
     @property
@@ -93,21 +93,23 @@ class Feature:
         """This feature's trajectory, ``(f[t+k] - f[t], f[t+2k] - f[t+k])``."""
         return Feature(name, f"change of {self.meaning}", self.family, self.group, self.quantity, 2, True, self.parts)
 
-    def groups(self, layout: Layout) -> np.ndarray:
+    def groups(self, joint_groups: JointGroups) -> np.ndarray:
         """``(groups, 1 to 3)`` the joints of each group."""
         if self.group == "joint":
-            return np.arange(len(layout.skeleton))[:, None]
-        return {"pair": layout.pairs, "triplet": layout.triplets, "corner": layout.corners}[self.group]
+            return np.arange(len(joint_groups.skeleton))[:, None]
+        return {"pair": joint_groups.pairs, "triplet": joint_groups.triplets, "corner": joint_groups.corners}[
+            self.group
+        ]
 
-    def _suffixes(self, layout: Layout) -> list[str]:
-        parts = [f".{part}" for part in self.parts[layout.dims - 2]] or [""]
+    def _suffixes(self, joint_groups: JointGroups) -> list[str]:
+        parts = [f".{part}" for part in self.parts[joint_groups.dims - 2]] or [""]
         return [part + step for part in parts for step in ((".1", ".2") if self.trajectory else ("",))]
 
-    def width(self, layout: Layout) -> int:
-        return len(self.groups(layout)) * len(self._suffixes(layout))
+    def width(self, joint_groups: JointGroups) -> int:
+        return len(self.groups(joint_groups)) * len(self._suffixes(joint_groups))
 
-    def columns(self, layout: Layout) -> list[str]:
+    def columns(self, joint_groups: JointGroups) -> list[str]:
         """A name for each column, such as ``V(left_wrist).x`` or ``HDRT(neck, face).2``."""
-        names, suffixes = layout.skeleton.joints, self._suffixes(layout)
-        groups = (", ".join(names[joint] for joint in group) for group in self.groups(layout))
+        names, suffixes = joint_groups.skeleton.joints, self._suffixes(joint_groups)
+        groups = (", ".join(names[joint] for joint in group) for group in self.groups(joint_groups))
         return [f"{self.name}({group}){suffix}" for group in groups for suffix in suffixes]

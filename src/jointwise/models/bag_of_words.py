@@ -13,9 +13,13 @@ from jointwise.features.histograms import FEATURES, PAPER_RECIPE, BagRecipe, Voc
 from jointwise.features.hlpf import HLPF
 from jointwise.features.jkrf import JKRF
 from jointwise.features.motion import Feature, step_frames
-from jointwise.models.base import ClipClassifier, Training
+from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
 from jointwise.models.histogram_heads import CLASSIFIERS, Chi2SVM, PlainHead
-from jointwise.parallel import blocks, spread
+from jointwise.models.training import Training
+from jointwise.parallel import blocks, parallel_map
+from jointwise.store.parts import stored
+
+_STATE = f"{CLASSIFIER_STATE} features words classifier recipe normalise vocabulary_ head_"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -50,16 +54,18 @@ class BagOfWordsClassifier(ClipClassifier):
             raise JointwiseError(f"a codebook needs two words or more, not {self.words}")
         recipe = replace(recipe, words=self.words or recipe.words)
         poses, codes, groups = training.poses, training.codes, training.groups
-        names, step = select(self.all_features, self.features), step_frames(self.preparation_.intake.rate)
+        names, step = select(self.all_features, self.features), step_frames(self.preparation_.rate)
         self.vocabulary_ = Vocabulary.learn(
             poses, self.preparation_.skeleton, names, step, recipe, training.rng, self.n_jobs
         )
         parts = [poses[block] for block in blocks(len(poses), 64)]
-        histograms = np.concatenate(spread(self.vocabulary_.histograms, parts, self.n_jobs))
+        histograms = np.concatenate(parallel_map(self.vocabulary_.histograms, parts, self.n_jobs))
 
         self.head_: Chi2SVM | PlainHead
         if self.classifier == "chi2-svm":
-            self.head_, held_out = Chi2SVM.learn(histograms, codes, groups, recipe, self.n_jobs)
+            self.head_, held_out = Chi2SVM.learn(histograms, codes, groups, recipe, self.n_jobs, training.weights)
+        elif np.ptp(training.weights) > 1e-9:
+            raise JointwiseError(f"the classifier {self.classifier} takes no sample_weight but 0 and 1; use chi2-svm")
         else:
             seed = int(training.rng.integers(2**31))
             self.head_, held_out = PlainHead.learn(self.classifier, histograms, codes, groups, seed)
@@ -68,18 +74,18 @@ class BagOfWordsClassifier(ClipClassifier):
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:
         return self.head_.scores(self.vocabulary_.histograms(poses))
 
-    def likeness(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def similarities(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         if not isinstance(self.head_, Chi2SVM):
-            return super().likeness(poses)
+            return super().similarities(poses)
         return self.head_.similarities(self.vocabulary_.histograms(poses)), np.arange(len(self.clip_codes_))
 
     def evidence(self, poses: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
         """What the scores lose when a feature's histograms are replaced by the training clips' mean."""
         histograms, usual = self.vocabulary_.histograms(poses), self.head_.support.mean(axis=0)
-        scores, channels = self.head_.scores(histograms), np.arange(len(self.vocabulary_.names))[:, None]
+        scores, features = self.head_.scores(histograms), np.arange(len(self.vocabulary_.names))[:, None]
         return {
             f"{FEATURES[name].meaning} ({name})": scores
-            - self.head_.scores(np.where(channels == at, usual, histograms))
+            - self.head_.scores(np.where(features == at, usual, histograms))
             for at, name in enumerate(self.vocabulary_.names)
         }
 
@@ -87,16 +93,24 @@ class BagOfWordsClassifier(ClipClassifier):
         return self.normalise
 
 
+@stored("jkrf-classifier", _STATE)
 class JKRFClassifier(BagOfWordsClassifier):
     """Joints kinetic and relational features with a chi-squared SVM (Tian and Fan, 2017).
 
     The families of ``features`` are ``kinetic``, ``correlation``, ``distance`` and ``geometric``.
+
+    Examples:
+        >>> import jointwise as jw
+        >>> known, new = (jw.synthetic_dataset(3, 1, movements=["squat", "punch"], seed=seed) for seed in (0, 1))
+        >>> jw.JKRFClassifier(features=["kinetic"]).fit(known.clips, known.labels).score(new.clips, new.labels)
+        1.0
     """
 
     all_features = JKRF
     default_recipe = BagRecipe()
 
 
+@stored("hlpf-classifier", _STATE)
 class HLPFClassifier(BagOfWordsClassifier):
     """High-level pose features with a chi-squared SVM (Jhuang et al., 2013), the baseline of JKRF.
 

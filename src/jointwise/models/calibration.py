@@ -1,4 +1,4 @@
-"""From held-out scores to probabilities, to an estimate of accuracy, and to the bar for an unknown clip."""
+"""From held-out scores to probabilities, to an estimate of accuracy, and to the threshold for an unknown clip."""
 
 from __future__ import annotations
 
@@ -7,28 +7,26 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
 
-from jointwise.data.groups import tied_groups
+from jointwise.data.groups import assign_folds, tied_groups
+from jointwise.store.parts import stored
 
-_UNKNOWN_SHARE = 0.05  # of genuine clips that fall below the bar
-
-
-def log_softmax(scores: np.ndarray) -> np.ndarray:
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+_UNKNOWN_SHARE = 0.05  # of genuine clips that fall below the threshold
 
 
+@stored("calibration", "inverse_temperature reject_threshold")
 @dataclass(frozen=True)
 class Calibration:
     """How a model's scores are to be read.
 
     Attributes:
-        sharpness: The factor on the scores before a softmax.
-        bar: A clip whose best score is below this is like none of the classes.
+        inverse_temperature: The factor on the scores before a softmax.
+        reject_threshold: A clip whose best score is below this is like none of the classes.
     """
 
-    sharpness: float
-    bar: float
+    inverse_temperature: float
+    reject_threshold: float
 
     @classmethod
     def learn(cls, scores: np.ndarray, codes: np.ndarray) -> Calibration:
@@ -38,7 +36,7 @@ class Calibration:
         doubt = 1 / (clips + 2)
         targets = np.where(np.arange(classes) == codes[:, None], 1 - doubt, doubt / (classes - 1))
         best = minimize_scalar(
-            lambda power: -(targets * log_softmax(np.exp(power) * scores)).sum(),
+            lambda power: -(targets * log_softmax(np.exp(power) * scores, axis=1)).sum(),
             bounds=(-1, 5),
             method="bounded",
             options={"xatol": 0.01},
@@ -46,9 +44,10 @@ class Calibration:
         return cls(float(np.exp(best.x)), float(np.quantile(scores.max(axis=1), _UNKNOWN_SHARE)))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(log_softmax(self.sharpness * scores.astype(np.float64)))
+        return softmax(self.inverse_temperature * scores.astype(np.float64), axis=-1)
 
 
+@stored("estimate", "recalls by_group")
 @dataclass(frozen=True)
 class Estimate:
     """Accuracy on training clips that were held out in turn.
@@ -72,6 +71,17 @@ class Estimate:
         return float(np.nanmean(self.recalls))
 
 
+def calibrate(
+    scores: np.ndarray, tested: np.ndarray, codes: np.ndarray, groups: np.ndarray, by_group: bool
+) -> tuple[Calibration, Estimate | None]:
+    """From the scores that the ``tested`` clips got while held out. Without a fair test there is no estimate."""
+    fair = can_be_held_out(codes, groups)[tested]
+    if not fair.any():
+        return Calibration(4.0, float(scores.max(axis=1).mean())), None
+    scores, codes = scores[fair], codes[tested][fair]
+    return Calibration.learn(scores, codes), Estimate.measure(scores, codes, by_group)
+
+
 def holdout_groups(
     codes: np.ndarray, groups: Sequence[Hashable] | None, twins: Sequence[int]
 ) -> tuple[np.ndarray, bool]:
@@ -92,6 +102,11 @@ def can_be_held_out(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def holdout_folds(codes: np.ndarray, groups: np.ndarray, count: int = 5) -> np.ndarray:
-    """A fold for each clip. Groups stay whole, and are dealt out class by class."""
-    _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
-    return (np.argsort(np.argsort(codes[firsts], kind="stable")) % count)[members]
+    """A fold for each clip. Groups stay whole."""
+    members = np.unique(groups, return_inverse=True)[1]
+    return assign_folds(members, codes, min(count, members.max() + 1))[members]
+
+
+def class_weights(counts: np.ndarray, power: float = 1.0) -> np.ndarray:
+    """Factors that make up for a class having few clips, from counts along the last axis."""
+    return (counts.mean(axis=-1, keepdims=True) / np.maximum(counts, 1)) ** power

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from jointwise.features.histograms import BagRecipe
-from jointwise.models.calibration import holdout_folds
+from jointwise.models.calibration import class_weights, holdout_folds
 from jointwise.models.chi2 import Histograms
 from jointwise.models.svm import one_against_rest
-from jointwise.parallel import spread
+from jointwise.parallel import parallel_map
+from jointwise.store.parts import stored
 
 CLASSIFIERS = ("chi2-svm", "knn", "boosting", "softmax", "forest", "linear-svm", "rbf-svm")
 _CLIPS_FOR_MEAN_DISTANCE = 128
@@ -21,6 +22,7 @@ _CONSTANT = 1e-4  # a mean distance below this is rounding error
 _LIFTS = (0.3, 0.15, 0.45, 0.0)  # of a class's score, for each factor of e by which it is rarer than the others
 
 
+@stored("chi2-svm", "support factors mirror weights biases")
 @dataclass(frozen=True)
 class Chi2SVM:
     """An SVM with the multichannel RBF-chi-squared kernel of equation 39.
@@ -42,13 +44,19 @@ class Chi2SVM:
 
     @classmethod
     def learn(
-        cls, histograms: np.ndarray, codes: np.ndarray, groups: np.ndarray, recipe: BagRecipe, n_jobs: int | None
+        cls,
+        histograms: np.ndarray,
+        codes: np.ndarray,
+        groups: np.ndarray,
+        recipe: BagRecipe,
+        n_jobs: int | None,
+        sample_weight: np.ndarray | float = 1.0,
     ) -> tuple[Chi2SVM, np.ndarray]:
         """The machine, and the ``(clips, classes)`` scores of held-out clips."""
         # Soft histograms vary little enough for a sample to give mu; the paper's are measured in full.
         some = histograms[:: 1 + len(histograms) // _CLIPS_FOR_MEAN_DISTANCE] if recipe.soft else histograms
-        channels = map(Histograms.of, np.moveaxis(some, 2, 0))
-        means = np.array([[channel.distances(channel).mean()] for channel in channels])
+        features = map(Histograms.of, np.moveaxis(some, 2, 0))
+        means = np.array([[feature.distances(feature).mean()] for feature in features])
         factors = np.float32(recipe.gamma / len(means)) * (means > _CONSTANT) / np.maximum(means, _CONSTANT)
 
         scaled = Histograms.of(histograms * factors)
@@ -56,14 +64,15 @@ class Chi2SVM:
         if recipe.mirror:
             kernels.append(kernels[0] + np.exp(-scaled.among(Histograms.of(histograms[:, ::-1] * factors), n_jobs)))
         classes, folds = codes.max() + 1, holdout_folds(codes, groups)
+        penalties = np.full(len(codes), recipe.penalty) * sample_weight
 
         def train(job: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
             kernel, used = kernels[job[0]], folds != job[1]
-            return one_against_rest(kernel[used][:, used], codes[used], classes, recipe.penalty)
+            return one_against_rest(kernel[used][:, used], codes[used], classes, penalties[used])
 
         held_out = np.zeros((len(kernels), len(codes), classes))
         jobs = [(mirror, fold) for mirror in range(len(kernels)) for fold in np.unique(folds) if folds.any()]
-        for (mirror, fold), (weights, biases) in zip(jobs, spread(train, jobs, n_jobs), strict=True):
+        for (mirror, fold), (weights, biases) in zip(jobs, parallel_map(train, jobs, n_jobs), strict=True):
             held_out[mirror, folds == fold] = kernels[mirror][folds == fold][:, folds != fold] @ weights + biases
         counts = np.bincount(codes)
         outside = np.array([np.bincount(codes[folds != fold], minlength=classes) for fold in range(folds.max() + 1)])
@@ -91,8 +100,8 @@ class Chi2SVM:
 
 
 def _rarity(counts: np.ndarray) -> np.ndarray:
-    logarithms = np.log(np.maximum(counts, 1))
-    return logarithms.mean(axis=-1, keepdims=True) - logarithms
+    logarithms = np.log(class_weights(counts) + 1e-30)
+    return logarithms - logarithms.mean(axis=-1, keepdims=True)
 
 
 def _smooth_hits(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -101,6 +110,7 @@ def _smooth_hits(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.tanh(4 * (scores[own] - np.where(own, -np.inf, scores).max(axis=1)))
 
 
+@stored("plain-head", "name support codes classes seed")
 @dataclass(frozen=True)
 class PlainHead:
     """A scikit-learn classifier on the joined histograms.

@@ -25,5 +25,5 @@ def make_classifier(method: str, **parameters: Any) -> ClipClassifier:
         require_cnn_extra()
     given = {name: value for name, value in parameters.items() if value is not None}
     if foreign := set(given) - {field.name for field in fields(METHODS[method])}:
-        raise JointwiseError(f"the method {method} takes no --{min(foreign)}; leave it out, or choose another --method")
+        raise JointwiseError(f"the method {method} takes no `{min(foreign)}`; leave it out, or choose another `method`")
     return METHODS[method](**given)

@@ -44,9 +44,9 @@ def _solve(kernel: np.ndarray, low: np.ndarray, high: np.ndarray, signs: np.ndar
 
 
 def one_against_rest(
-    kernel: np.ndarray, codes: np.ndarray, classes: int, penalty: float
+    kernel: np.ndarray, codes: np.ndarray, classes: int, penalty: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Train on a ``(clips, clips)`` kernel.
+    """Train on a ``(clips, clips)`` kernel. ``penalty`` is C, for all clips or for each.
 
     Returns:
         ``(clips, classes)`` weights and ``(classes,)`` biases: the scores are ``kernel @ weights + biases``.
@@ -55,6 +55,6 @@ def one_against_rest(
     weights, biases = np.zeros((classes, len(codes)), dtype=np.float32), np.empty(classes, dtype=np.float32)
     for code in range(classes):
         signs = np.where(codes == code, 1, -1).astype(np.float32)
-        bounds = signs * np.float32(penalty)
+        bounds = (signs * penalty).astype(np.float32)
         biases[code] = _solve(kernel, np.minimum(bounds, 0), np.maximum(bounds, 0), signs, weights[code])
     return weights.T, biases

@@ -15,11 +15,13 @@ from jointwise.prepare.completion import PosePrior
 from jointwise.prepare.joint_order import JointOrder, confirmed
 from jointwise.prepare.mapping import find_joints
 from jointwise.prepare.orientation import Heading, turn
-from jointwise.prepare.timing import interpolate
+from jointwise.prepare.resampling import interpolate
+from jointwise.store.parts import stored
 
 _PRIOR_FRAMES = 2000
 
 
+@stored("body", "skeleton kept is_body lengths order heading prior")
 @dataclass(frozen=True)
 class Body:
     """The body that a model knows.
@@ -49,12 +51,16 @@ class Body:
 
     def size(self, poses: np.ndarray) -> float:
         """The size of the body in ``(frames, joints, dims)`` poses, from the bones that are seen."""
-        lengths = typical_distances(poses, self.skeleton.bones)
-        seen = ~np.isnan(lengths + self.lengths)
-        if (total := lengths[seen].sum()) > 0 and (usual := self.lengths[seen].sum()) > 0:
-            return float(total / usual)
+        if (size := self.size_from(typical_distances(poses, self.skeleton.bones))) > 0:
+            return float(size)
         reach = np.nanmax(np.abs(poses - self.centre(poses)))
         return float(reach) if reach > 0 else 1.0
+
+    def size_from(self, lengths: np.ndarray) -> np.ndarray:
+        """The size of a body with ``(..., bones)`` lengths, of which some may be NaN. It is NaN if all are."""
+        seen = ~np.isnan(lengths + self.lengths)
+        total, usual = (np.where(seen, values, 0).sum(axis=-1) for values in (lengths, self.lengths))
+        return np.where(total * usual > 0, total / np.maximum(usual, 1e-30), np.nan)
 
     def centre(self, poses: np.ndarray) -> np.ndarray:
         """``(dims,)`` the body's mean place."""
@@ -92,14 +98,14 @@ def learn_body(
     seen = np.any([~np.isnan(poses[..., 0]).all(axis=0) for poses in bodies], axis=0)
     kept = np.array([joint for joint in sorted(wanted) if seen[joint]], dtype=np.int64)
     if not len(kept):
-        raise JointwiseError("none of the chosen joints is seen in the training clips; check --joints and --exclude")
+        raise JointwiseError("none of the chosen joints is seen in the training clips; check `joints` and `exclude`")
 
     is_landmark = np.zeros(len(kept), dtype=bool)
     if skeleton.parents is None:
         is_landmark = learn_structure([poses[:, kept] for poses in bodies])[1]
         if unasked := [joint for joint in kept[is_landmark] if joint not in asked]:
             names = listed([skeleton.joints[joint] for joint in unasked])
-            warn(f"{names} stand still and are left out as landmarks; list them in --joints to use them")
+            warn(f"{names} stand still and are left out as landmarks; list them in `joints` to use them")
             used = ~np.isin(kept, unasked)
             kept, is_landmark = kept[used], is_landmark[used]
     bodies = [np.ascontiguousarray(poses[:, kept]) for poses in bodies]

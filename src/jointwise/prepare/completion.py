@@ -8,6 +8,7 @@ import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.prepare.anatomy import masked_mean
+from jointwise.store.parts import stored
 
 
 @compiled
@@ -40,6 +41,7 @@ def _condition(rows: np.ndarray, mean: np.ndarray, precision: np.ndarray) -> Non
             row[masked[i]] = mean[masked[i]] + solution[i]
 
 
+@stored("pose-prior", "mean precision")
 @dataclass(frozen=True)
 class PosePrior:
     """A Gaussian over normalised poses that is indifferent to where the body stands.

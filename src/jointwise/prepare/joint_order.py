@@ -11,6 +11,7 @@ from jointwise.compiled import compiled
 from jointwise.data import PRESETS, JointwiseError, Skeleton
 from jointwise.data.errors import listed, warn
 from jointwise.prepare.anatomy import masked_mean, spanning_tree
+from jointwise.store.parts import stored
 
 _ODD_EXCESS = {2: 2.0, 3: 1.7}  # by dimensions: in an image, limbs cross
 _LEAST_PAIRS = 28  # of eight joints; fewer correlate by chance
@@ -67,7 +68,7 @@ def confirmed(skeleton: Skeleton, bodies: Sequence[np.ndarray]) -> Skeleton:
     if rival := _better_preset(distances, skeleton):
         raise JointwiseError(
             f"the training clips' joints are in the order of {rival.name}, not {skeleton.name}; "
-            f"give --skeleton {rival.name}"
+            f"give `skeleton='{rival.name}'`"
         )
     if tree_excess(distances, skeleton.bones) > _ODD_EXCESS[bodies[0].shape[2]]:
         if skeleton.guessed:
@@ -76,6 +77,7 @@ def confirmed(skeleton: Skeleton, bodies: Sequence[np.ndarray]) -> Skeleton:
     return skeleton
 
 
+@stored("joint-order", "distances excess")
 @dataclass(frozen=True)
 class JointOrder:
     """What clips in the right order look like.
@@ -99,7 +101,7 @@ class JointOrder:
         excess = tree_excess(distances, skeleton.bones)
         rival = _better_preset(distances, skeleton) if excess > 1.1 * self.excess else None
         if rival or (excess > max(1.25 * self.excess, 1.7) and self._is_unrelated(distances)):
-            remedy = f"give --skeleton {rival.name}" if rival else "name its layout with --skeleton"
+            remedy = f"give `skeleton='{rival.name}'`" if rival else "name its layout with `skeleton`"
             raise JointwiseError(
                 f"{source}: its joints are not in the order of the training clips ({listed(skeleton.joints, 4)}): "
                 f"the bones come out far too long; {remedy}"

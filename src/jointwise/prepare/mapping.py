@@ -1,14 +1,16 @@
-"""Reading one skeleton's joints from another's, by name and by role."""
+"""Bringing a clip to the joints and axes of training. Joints are matched by name and by role."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 import numpy as np
 
-from jointwise.data import JointwiseError, Skeleton
+from jointwise.data import Clip, Facts, JointwiseError, Skeleton
 from jointwise.data.errors import listed
 from jointwise.data.joint_names import canonical_names, side_of
+from jointwise.prepare.orientation import upright
 
 # What stands in for a joint that a skeleton lacks: the mean of the first group that it has, by part or by role.
 _STAND_INS = {
@@ -22,6 +24,40 @@ _STAND_INS = {
     "foot": (("big_toe",),),
     "big_toe": (("foot",),),
 }
+
+
+def conform(clip: Clip, facts: Facts, dims: int, min_confidence: float) -> Clip:
+    """The clip with the training skeleton, ``dims`` axes of which y is up, and doubtful joints masked."""
+    sources = joint_sources(clip.skeleton, facts.skeleton)
+    if fault := _mismatch(clip, facts, dims, sources is not None):
+        raise JointwiseError(f"{clip.name}: {fault}")
+    positions = clip.trusted(min_confidence)
+    if sources and clip.skeleton.joints != facts.skeleton.joints:
+        positions = gather(positions, sources)
+    if (clip.dims, dims, clip.up) == (3, 2, "none"):
+        positions = positions[..., :2]
+    positions = upright(positions, clip.up)[..., :dims]
+    return replace(clip, positions=positions, skeleton=facts.skeleton, confidence=None, up="y")
+
+
+def _mismatch(clip: Clip, facts: Facts, dims: int, joints_match: bool) -> str | None:
+    if not joints_match:
+        return (
+            f"it has {clip.joints} joints ({listed(clip.skeleton.joints, 3)}), which do not match the "
+            f"{len(facts.skeleton)} of training ({listed(facts.skeleton.joints, 3)}); name them with `skeleton`"
+        )
+    if clip.dims < dims:
+        return "it is 2D, but the training clips are 3D; train with `ignore_depth` to use both"
+    if clip.normalised == facts.normalised or clip.is_empty:
+        return None
+    shares = "shares of the image's width and height"
+    if clip.normalised:
+        return f"its coordinates are {shares}, but those of training are not; give its `image_size`"
+    remedy = "leave out `image_size`, or " if clip.image_size else ""
+    return (
+        f"the training coordinates were {shares}, and so out of proportion with its own; "
+        f"{remedy}train again with the `image_size` of the training files"
+    )
 
 
 @lru_cache(maxsize=64)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from jointwise.data import Skeleton
 from jointwise.prepare.anatomy import masked_mean
+from jointwise.store.parts import stored
 
 # For each up axis, the source axis and sign of the new x, y and z. All are rotations, so left stays left.
 _UPRIGHT_3D = {
@@ -38,14 +38,16 @@ def mirror(poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:
 
 
 def turn(poses: np.ndarray, forward: np.ndarray) -> np.ndarray:
-    """``(..., dims)`` turned on the ground so that the ground vector ``forward`` lies along the last axis."""
-    across, along = forward.tolist()
-    if not (length := math.hypot(across, along)) > 0:
-        return poses
-    sine, cosine = across / length, along / length
-    flat = poses.shape[-1] == 2
-    rotation = [(cosine, sine), (-sine, cosine)] if flat else [(cosine, 0, sine), (0, 1, 0), (-sine, 0, cosine)]
-    return (poses.reshape(-1, len(rotation)) @ np.array(rotation, dtype=np.float32)).reshape(poses.shape)
+    """``(..., joints, dims)`` turned on the ground so that ``forward`` lies along the last axis.
+
+    ``forward`` is one ground vector, or ``(frames, 2)`` with one for each frame. Where it is 0 or NaN, nothing turns.
+    """
+    length = np.hypot(forward[..., :1], forward[..., 1:])
+    unit = np.where(length > 0, forward / np.maximum(length, 1e-30), (0, 1)).astype(np.float32)
+    sine, cosine, across, along = unit[..., :1], unit[..., 1:], poses[..., 0], poses[..., -1]
+    turned = poses.copy()
+    turned[..., 0], turned[..., -1] = cosine * across - sine * along, sine * across + cosine * along
+    return turned
 
 
 def on_ground(points: np.ndarray) -> np.ndarray:
@@ -53,6 +55,7 @@ def on_ground(points: np.ndarray) -> np.ndarray:
     return points[..., :: points.shape[-1] - 1]
 
 
+@stored("heading", "weights lateral")
 @dataclass(frozen=True)
 class Heading:
     """Which way a body faces, as the vector from one weighted group of joints to another.

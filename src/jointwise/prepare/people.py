@@ -176,7 +176,7 @@ def choose_actors(clip: Clip, count: int, rule: str) -> Clip:
         names = person_names(clip)
         if rule not in names:
             raise JointwiseError(
-                f"{clip.name}: nobody is called {rule!r}; --actor takes active, largest, {listed(names)}"
+                f"{clip.name}: nobody is called {rule!r}; `actor` takes active, largest, {listed(names)}"
             )
         scores[names.index(rule)] = np.inf
     first, *others = np.lexsort((-presence, -scores))

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from PIL import Image, ImageDraw, ImageFont
 
 from jointwise.data import Clip, Segment
-from jointwise.io.atomic import replacing
+from jointwise.io.output import replacing
 from jointwise.report.canvas import SIDE_COLOURS, figure_at
 from jointwise.report.scenes import Flipbook
 

@@ -10,7 +10,7 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from jointwise.data import JointwiseError
-from jointwise.io.atomic import replacing
+from jointwise.io.output import replacing
 
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999", "#b8a900")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""

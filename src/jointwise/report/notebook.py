@@ -14,13 +14,12 @@ def _framed(page: str, height: int) -> str:
     return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
-def clip_html(clip: Clip) -> str:
-    return _framed(clip_page(clip, most_frames=600), 520)
-
-
-def evaluation_html(evaluation: Evaluation) -> str:
-    return _framed(evaluation_page(evaluation), 700)
-
-
-def explanation_html(explanation: Explanation) -> str:
-    return _framed(explanations_page([("", explanation)]), 380)
+def html(value: object) -> str:
+    match value:
+        case Clip():
+            return _framed(clip_page(value, most_frames=600), 520)
+        case Evaluation():
+            return _framed(evaluation_page(value), 700)
+        case Explanation():
+            return _framed(explanations_page([("", value)]), 380)
+    return escape(repr(value))

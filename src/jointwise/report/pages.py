@@ -17,7 +17,7 @@ from PIL import Image
 from jointwise.data import Clip, Segment
 from jointwise.evaluation.explaining import Explanation
 from jointwise.features.maps import MapStyle, trajectory_maps
-from jointwise.io.atomic import replacing
+from jointwise.io.output import replacing
 from jointwise.report.scenes import Flipbook, flattened
 
 _VIVID = (0.5, 1.0)

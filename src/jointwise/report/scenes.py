@@ -11,7 +11,7 @@ from jointwise.data import Clip, Segment
 from jointwise.prepare.anatomy import with_tree
 from jointwise.prepare.orientation import upright
 from jointwise.prepare.people import track
-from jointwise.prepare.timing import NOMINAL_FPS
+from jointwise.prepare.resampling import NOMINAL_FPS
 
 _VIEW_TURN = 0.45  # radians: a 3D clip is seen a little from the side, so that depth shows
 
@@ -33,7 +33,7 @@ class Flipbook:
 
     Attributes:
         points: ``(frames, people, joints, 2)`` from 0 to 1, NaN where missing.
-        frames: Their numbers in the clip.
+        frames: Their numbers in the file.
         bones: ``(bones, 2)`` joints to join.
         sides: The side of each bone.
         seconds: The time from one of them to the next.
@@ -54,8 +54,9 @@ class Flipbook:
         _, bones = with_tree(clip.skeleton, positions)
         points = upright(positions[..., :2] if clip.up == "none" else positions, clip.up)
         captions = [
-            ", ".join(each.label for each in segments if each.start_frame <= at < each.end_frame) for at in frames
+            ", ".join(each.label for each in segments if each.start_frame <= at < each.end_frame)
+            for at in frames + clip.first_frame
         ]
         sides = [clip.skeleton.sides[child] for child in bones[:, 0]]
         seconds = clip.frames / len(frames) / (clip.fps or NOMINAL_FPS)
-        return cls(flattened(points), frames, bones, sides, seconds, captions)
+        return cls(flattened(points), frames + clip.first_frame, bones, sides, seconds, captions)

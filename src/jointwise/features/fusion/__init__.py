@@ -1,5 +1,5 @@
-"""The default model's features: signals over time, and the summaries that turn them into channels."""
+"""The default model's features: signals over time, and the summaries that turn them into descriptors."""
 
-from jointwise.features.fusion.channels import ChannelBank
+from jointwise.features.fusion.descriptors import DescriptorBank
 
-__all__ = ["ChannelBank"]
+__all__ = ["DescriptorBank"]

@@ -5,12 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from jointwise.compiled import compiled
-from jointwise.features.layout import Layout
+from jointwise.features.joint_groups import JointGroups
 from jointwise.features.motion import Motion
-
-SAMPLES = 24
-WARP = 0.5
-"""The share of the samples that is placed by distance moved, so that idle ends and pauses count for less."""
 
 
 @compiled
@@ -46,11 +42,11 @@ def _sample(poses: np.ndarray, step: int, warp: float, out: np.ndarray) -> None:
             _blend(poses, frame + (goal - passed) / pace[frame] + (lag - 1) * step, out[lag, sample])
 
 
-def sample(poses: np.ndarray, step: int) -> np.ndarray:
-    """``(3, SAMPLES, people, joints, dims)``: each sample a step before, at its time, and a step after."""
-    samples = np.empty((3, SAMPLES, poses[0].size), dtype=np.float32)
-    _sample(np.ascontiguousarray(poses).reshape(len(poses), -1), step, WARP, samples)
-    return samples.reshape(3, SAMPLES, *poses.shape[1:])
+def sample(poses: np.ndarray, count: int, step: int, warp: float) -> np.ndarray:
+    """``(3, count, people, joints, dims)``: each sample a step before, at its time, and a step after."""
+    samples = np.empty((3, count, poses[0].size), dtype=np.float32)
+    _sample(np.ascontiguousarray(poses).reshape(len(poses), -1), step, warp, samples)
+    return samples.reshape(3, count, *poses.shape[1:])
 
 
 class Scene(Motion):
@@ -61,8 +57,12 @@ class Scene(Motion):
         seconds: ``(clips,)`` durations.
     """
 
-    def __init__(self, samples: np.ndarray, seconds: Sequence[float] | np.ndarray, layout: Layout) -> None:
-        """``samples`` is ``(3, clips * SAMPLES, 1 or 2, joints, dims)``."""
-        super().__init__(samples[:, :, 0], layout)
-        self.partner = Motion(samples[:, :, 1], layout).positions if samples.shape[2] > 1 else None
+    def __init__(self, samples: np.ndarray, seconds: Sequence[float] | np.ndarray, joint_groups: JointGroups) -> None:
+        """``samples`` is ``(3, clips * samples, 1 or 2, joints, dims)``."""
+        super().__init__(samples[:, :, 0], joint_groups)
+        self.partner = Motion(samples[:, :, 1], joint_groups).positions if samples.shape[2] > 1 else None
         self.seconds = np.asarray(seconds, dtype=np.float32)
+
+    def series(self, values: np.ndarray) -> np.ndarray:
+        """``(columns, clips, samples)`` from values whose last axis runs over all clips' samples."""
+        return np.ascontiguousarray(values).reshape(-1, len(self.seconds), values.shape[-1] // len(self.seconds))

@@ -1,4 +1,4 @@
-"""Summaries of signals over a clip. Each takes ``(columns, clips, SAMPLES)`` signals and gives ``(clips, values)``."""
+"""Summaries of signals over a clip. Each takes ``(columns, clips, samples)`` signals and gives ``(clips, values)``."""
 
 from __future__ import annotations
 
@@ -10,10 +10,9 @@ import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.features.codebooks import Codebook
-from jointwise.features.fusion.sampling import SAMPLES
+from jointwise.store.parts import stored
 
 Signals = Sequence[np.ndarray]
-_FAINT = 0.02  # the variance, of a signal's total of 1, below which a mode of movement fades out
 
 
 def _rows(values: np.ndarray) -> np.ndarray:
@@ -26,15 +25,15 @@ def _frames(signal: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _stretches(count: int) -> np.ndarray:
-    """``(SAMPLES, count)`` weights that average over overlapping stretches of a clip."""
-    place = (np.arange(SAMPLES)[:, None] + 0.5) / SAMPLES * (count - 1)
+def _parts(samples: int, count: int) -> np.ndarray:
+    """``(samples, count)`` weights that average over overlapping parts of a clip."""
+    place = (np.arange(samples)[:, None] + 0.5) / samples * (count - 1)
     weights = np.maximum(1 - np.abs(place - np.arange(count)), 0)
     return (weights / weights.sum(axis=0)).astype(np.float32)
 
 
 def _pooled(signal: np.ndarray, count: int) -> np.ndarray:
-    return (signal.reshape(-1, SAMPLES) @ _stretches(count)).reshape(*signal.shape[:2], count)
+    return (signal.reshape(-1, signal.shape[2]) @ _parts(signal.shape[2], count)).reshape(*signal.shape[:2], count)
 
 
 class _Fixed:
@@ -45,38 +44,46 @@ class _Fixed:
         return cls()
 
 
+@stored("quantiles")
 @dataclass(frozen=True)
 class Quantiles(_Fixed):
     """The least, the quartiles and the most of each column."""
 
     def __call__(self, signals: Signals) -> np.ndarray:
-        ranks = [0, SAMPLES // 4, SAMPLES // 2, -1 - SAMPLES // 4, -1]
+        samples = signals[0].shape[2]
+        ranks = [0, samples // 4, samples // 2, -1 - samples // 4, -1]
         return _rows(np.sort(np.concatenate(signals), axis=2)[..., ranks])
 
 
+@stored("deviation")
 @dataclass(frozen=True)
-class Spread(_Fixed):
+class Deviation(_Fixed):
     """The root of each column's standard deviation."""
 
     def __call__(self, signals: Signals) -> np.ndarray:
         signal = np.concatenate(signals)
         deviations = signal - _pooled(signal, 1)
-        return (np.einsum("cns,cns->nc", deviations, deviations) / SAMPLES + np.float32(1e-6)) ** 0.25
+        return (np.einsum("cns,cns->nc", deviations, deviations) / signal.shape[2] + np.float32(1e-6)) ** 0.25
 
 
+@stored("course", "parts")
 @dataclass(frozen=True)
 class Course(_Fixed):
-    """Each column's mean in six stretches of the clip."""
+    """Each column's mean in each of some overlapping parts of the clip."""
+
+    parts: int = 6
 
     def __call__(self, signals: Signals) -> np.ndarray:
-        return _rows(_pooled(np.concatenate(signals), 6))
+        return _rows(_pooled(np.concatenate(signals), self.parts))
 
 
+@stored("words", "codebooks parts")
 @dataclass(frozen=True)
 class Words:
-    """JKRF's histograms, one for each signal and third of the clip. Their roots make distances Hellinger's."""
+    """JKRF's histograms, one for each signal and part of the clip. Their roots make distances Hellinger's."""
 
     codebooks: tuple[Codebook, ...]
+    parts: int = 3
 
     @classmethod
     def learn(cls, signals: Signals, rng: np.random.Generator) -> Words:
@@ -86,9 +93,10 @@ class Words:
 
     def __call__(self, signals: Signals) -> np.ndarray:
         shares = [book.shares(_frames(signal), None) for book, signal in zip(self.codebooks, signals, strict=True)]
-        return np.sqrt(_rows(_pooled(np.concatenate(shares).reshape(-1, *signals[0].shape[1:]), 3)))
+        return np.sqrt(_rows(_pooled(np.concatenate(shares).reshape(-1, *signals[0].shape[1:]), self.parts)))
 
 
+@stored("projection", "axes origin")
 @dataclass(frozen=True)
 class Projection:
     """A signal's principal components, scaled to a total variance of 1."""
@@ -109,6 +117,7 @@ class Projection:
         return (self.axes @ _frames(signal) - self.origin).reshape(-1, *signal.shape[1:])
 
 
+@stored("covariance", "projections faint")
 @dataclass(frozen=True)
 class Covariance:
     """What varies with what, and with time: the logarithm of the second moments of the signals' main components.
@@ -117,17 +126,19 @@ class Covariance:
     """
 
     projections: tuple[Projection, ...]
+    faint: float = 0.02  # the variance, of a signal's total of 1, below which a mode of movement fades out
 
     @classmethod
     def learn(cls, signals: Signals, rng: np.random.Generator) -> Covariance:
         return cls(tuple(Projection.learn(signal, 16) for signal in signals))
 
     def __call__(self, signals: Signals) -> np.ndarray:
-        time = np.linspace(-1, 1, SAMPLES, dtype=np.float32)
+        samples = signals[0].shape[2]
+        time = np.linspace(-1, 1, samples, dtype=np.float32)
         clock = np.stack([0.5 * time, 0.35 * np.cos(np.pi * time)])[:, None].repeat(signals[0].shape[1], axis=1)
         parts = [project(signal) for project, signal in zip(self.projections, signals, strict=True)]
         series = np.ascontiguousarray(np.concatenate([*parts, clock]).transpose(1, 0, 2))
-        series /= np.float32(np.sqrt(SAMPLES * _FAINT))
+        series /= np.float32(np.sqrt(samples * self.faint))
         # With Z the series, log(I + Z Z') = Z f(Z' Z) Z' for f(x) = log(1 + x) / x, and Z' Z is the smaller matrix.
         sizes, modes = np.linalg.eigh(series.transpose(0, 2, 1) @ series)
         sizes, turned = np.maximum(sizes, 1e-6), series @ modes
@@ -151,13 +162,14 @@ def _shares_above(responses: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return shares.reshape(clips, -1)
 
 
+@stored("convolutions", "mixtures filters levels")
 @dataclass(frozen=True)
 class Convolutions:
     """Random temporal convolutions, pooled as the share of time above a level (after Dempster et al., 2021).
 
     Attributes:
         mixtures: ``(mixtures, columns)``, each a signed sum of up to three columns.
-        filters: ``(SAMPLES, SAMPLES * filters)``: dilated nine-tap kernels with held ends, as one matrix.
+        filters: ``(samples, samples * filters)``: dilated nine-tap kernels with held ends, as one matrix.
         levels: ``(mixtures, filters)``, drawn from the responses to training clips.
     """
 
@@ -168,22 +180,24 @@ class Convolutions:
     @classmethod
     def learn(cls, signals: Signals, rng: np.random.Generator, mixtures: int = 48, filters: int = 16) -> Convolutions:
         signal = np.concatenate(signals)[:, :64]
+        samples = signal.shape[2]
         mixing = np.zeros((mixtures, len(signal)), dtype=np.float32)
         signs = rng.choice([-1, 1], (mixtures, 3))
         np.put_along_axis(mixing, rng.integers(len(signal), size=signs.shape), signs, axis=1)
-        bank, times = np.zeros((SAMPLES, SAMPLES, filters), dtype=np.float32), np.arange(SAMPLES)[:, None]
+        bank, times = np.zeros((samples, samples, filters), dtype=np.float32), np.arange(samples)[:, None]
         for at in range(filters):
-            taps = np.clip(times + (1 + at % 3) * np.arange(-4, 5), 0, SAMPLES - 1)
+            taps = np.clip(times + (1 + at % 3) * np.arange(-4, 5), 0, samples - 1)
             np.add.at(bank[..., at], (taps, times), rng.permutation([2, 2, 2, -1, -1, -1, -1, -1, -1]))
-        blank = cls(mixing, bank.reshape(SAMPLES, -1), np.empty(0))
+        blank = cls(mixing, bank.reshape(samples, -1), np.empty(0))
         responses = blank._responses(signal).reshape(mixtures, -1, filters)
         drawn = np.take_along_axis(responses, rng.integers(responses.shape[1], size=(mixtures, 1, filters)), axis=1)
         # Off the drawn value, so that rounding cannot decide a tie with it.
         return cls(blank.mixtures, blank.filters, drawn[:, 0] + np.float32(1e-3))
 
     def _responses(self, signal: np.ndarray) -> np.ndarray:
-        mixed = (self.mixtures @ _frames(signal)).reshape(-1, SAMPLES)
-        return (mixed @ self.filters).reshape(len(self.mixtures), signal.shape[1], SAMPLES, -1)
+        samples = signal.shape[2]
+        mixed = (self.mixtures @ _frames(signal)).reshape(-1, samples)
+        return (mixed @ self.filters).reshape(len(self.mixtures), signal.shape[1], samples, -1)
 
     def __call__(self, signals: Signals) -> np.ndarray:
         return _shares_above(self._responses(np.concatenate(signals)), self.levels)

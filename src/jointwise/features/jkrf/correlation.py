@@ -14,22 +14,25 @@ def _now(values: np.ndarray) -> np.ndarray:
 
 
 def _cosines(motion: Motion, vectors: np.ndarray) -> np.ndarray:
-    return dots(directions(_now(vectors)), motion.layout.pairs, _UNSIGNED)[:, None]
+    return dots(directions(_now(vectors)), motion.joint_groups.pairs, _UNSIGNED)[:, None]
 
 
 def velocity_correlation(motion: Motion) -> np.ndarray:
-    """VCR, equation 14. Also AVCR, equation 16: AV is V over a positive length, which a cosine ignores."""
+    """The cosine between two joints' velocities (VCR), equation 14.
+
+    It is also AVCR, equation 16: AV is V over a positive length, which a cosine ignores.
+    """
     return _cosines(motion, motion[velocity])
 
 
 def acceleration_correlation(motion: Motion) -> np.ndarray:
-    """ACR, equation 15, and likewise AACR, equation 17."""
+    """The cosine between two joints' accelerations (ACR), equation 15, and likewise AACR, equation 17."""
     return _cosines(motion, motion[acceleration])
 
 
 def energy_flow(motion: Motion) -> np.ndarray:
-    """EF, equations 18 to 22: relative acceleration dotted with relative velocity."""
-    pairs = motion.layout.pairs
+    """Energy flow (EF), equations 18 to 22: relative acceleration dotted with relative velocity."""
+    pairs = motion.joint_groups.pairs
     return (offsets(_now(motion[acceleration]), pairs) * offsets(_now(motion[velocity]), pairs)).sum(axis=1)[:, None]
 
 

@@ -11,27 +11,30 @@ _SIGNS = np.array([1, -1, 1], dtype=np.float32)
 
 
 def side(motion: Motion) -> np.ndarray:
-    return offsets(motion.points, motion.layout.sides[0])
+    return offsets(motion.points, motion.joint_groups.sides[0])
 
 
 def _at_corners(motion: Motion, sides: np.ndarray) -> np.ndarray:
-    meeting = np.ascontiguousarray(motion.layout.sides[1][:, _MEETING]).reshape(-1, 2)
+    meeting = np.ascontiguousarray(motion.joint_groups.sides[1][:, _MEETING]).reshape(-1, 2)
     return motion.by_lag(dots(sides, meeting, _SIGNS))
 
 
 def inner_product(motion: Motion) -> np.ndarray:
-    """JVIP, equation 32, at each corner."""
+    """The inner product of two sides (JVIP), equation 32, at each corner."""
     return _at_corners(motion, motion[side])
 
 
 def cosine_similarity(motion: Motion) -> np.ndarray:
-    """JVCS, equation 33, at each corner."""
+    """The cosine between two sides (JVCS), equation 33, at each corner."""
     return _at_corners(motion, directions(motion[side]))
 
 
 def area_perimeter_rate(motion: Motion) -> np.ndarray:
-    """APR, equations 34 to 36. The area is half a cross product, since Heron's formula loses thin triangles."""
-    return motion.by_lag(areas_over_perimeters(motion[side], motion.layout.sides[1]))
+    """A triangle's area over its perimeter (APR), equations 34 to 36.
+
+    The area is half a cross product, since Heron's formula loses thin triangles.
+    """
+    return motion.by_lag(areas_over_perimeters(motion[side], motion.joint_groups.sides[1]))
 
 
 _RELATIONS = (

@@ -11,33 +11,33 @@ _SHORTEST_BONE = 0.1  # of the frame's mean bone; a bone seen end-on would other
 
 def normalised_position(motion: Motion) -> np.ndarray:
     """NP: position about the midpoint of neck and belly."""
-    neck, belly = (motion.positions[joints].mean(axis=0) for joints in motion.layout.axis)
+    neck, belly = (motion.positions[joints].mean(axis=0) for joints in motion.joint_groups.axis)
     return motion.positions - (neck + belly) / 2
 
 
 def velocity(motion: Motion) -> np.ndarray:
-    """V, equation 1."""
+    """Velocity (V), equation 1."""
     return change(motion.positions)
 
 
 def acceleration(motion: Motion) -> np.ndarray:
-    """A, equation 2."""
+    """Acceleration (A), equation 2."""
     return change(motion[velocity])
 
 
 def speed(motion: Motion) -> np.ndarray:
-    """S, equation 3."""
+    """Speed (S), equation 3."""
     return np.sqrt((motion[velocity] ** 2).sum(axis=1))
 
 
 def acceleration_rate(motion: Motion) -> np.ndarray:
-    """ACCR, equation 4."""
+    """The size of the acceleration (ACCR), equation 4."""
     return np.sqrt((motion[acceleration] ** 2).sum(axis=1))
 
 
 def bone_length(motion: Motion) -> np.ndarray:
     """DST between each joint and its parent, equations 5 and 30: ``(bones, lags, samples)``."""
-    return motion.by_lag(lengths(offsets(motion.points, motion.layout.skeleton.bones)))
+    return motion.by_lag(lengths(offsets(motion.points, motion.joint_groups.skeleton.bones)))
 
 
 def radius(motion: Motion) -> np.ndarray:
@@ -46,47 +46,47 @@ def radius(motion: Motion) -> np.ndarray:
     mean = bones.sum(axis=0) / max(len(bones), 1)
     mean = np.where(mean > TINY, mean, np.float32(1))
     radii = np.repeat(mean[None], len(motion.positions), axis=0)
-    radii[motion.layout.skeleton.bones[:, 0]] = np.maximum(bones, _SHORTEST_BONE * mean)
+    radii[motion.joint_groups.skeleton.bones[:, 0]] = np.maximum(bones, _SHORTEST_BONE * mean)
     return radii[:, None]
 
 
 def angular_velocity(motion: Motion) -> np.ndarray:
-    """AV, equation 6."""
+    """Angular velocity (AV), equation 6."""
     return motion[velocity][:, :, :1] / motion[radius]
 
 
 def angular_acceleration(motion: Motion) -> np.ndarray:
-    """AA, equation 7."""
+    """Angular acceleration (AA), equation 7."""
     return motion[acceleration] / motion[radius]
 
 
 def kinetic_energy(motion: Motion) -> np.ndarray:
-    """KE, equation 8."""
+    """Kinetic energy (KE), equation 8."""
     return motion[speed] ** 2 / 2
 
 
 def kinetic_energy_change(motion: Motion) -> np.ndarray:
-    """KEC, equation 9."""
+    """The change of kinetic energy (KEC), equation 9."""
     return change(motion[kinetic_energy])
 
 
 def potential_energy(motion: Motion) -> np.ndarray:
-    """PE, equation 10, with height along the up axis."""
+    """Potential energy (PE), equation 10, with height along the up axis."""
     return GRAVITY * motion.positions[:, 1]
 
 
 def potential_energy_change(motion: Motion) -> np.ndarray:
-    """PEC, equation 11."""
+    """The change of potential energy (PEC), equation 11."""
     return change(motion[potential_energy])
 
 
 def total_energy(motion: Motion) -> np.ndarray:
-    """TE, equation 12."""
+    """Total energy (TE), equation 12."""
     return motion[kinetic_energy] + motion[potential_energy][:, :-1]
 
 
 def total_energy_change(motion: Motion) -> np.ndarray:
-    """TEC, equation 13."""
+    """The change of total energy (TEC), equation 13."""
     return change(motion[total_energy])
 
 

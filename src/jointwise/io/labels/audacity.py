@@ -7,12 +7,11 @@ from pathlib import Path
 
 from jointwise.data import Clip, Segment
 from jointwise.data.errors import warn
-from jointwise.io.atomic import replacing
-from jointwise.io.cells import Row
-from jointwise.io.labels.columns import parse_rows, without_titles
-from jointwise.io.labels.interval import Interval
-from jointwise.io.labels.seconds import of_one_recording
-from jointwise.io.labels.times import in_order, is_time, parse_time
+from jointwise.io.output import replacing
+from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.intervals import Interval, of_one_recording
+from jointwise.io.parsing.label_tables import parse_rows, without_titles
+from jointwise.io.parsing.label_times import in_order, is_time, parse_time
 
 _FREQUENCY_MARK = "\\"
 # The format has no field for a person, so one follows the label.

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from jointwise.data.errors import listed, warn
-from jointwise.io.cells import Row
-from jointwise.io.faults import Faults
-from jointwise.io.labels.columns import Table, column
-from jointwise.io.labels.interval import Interval
-from jointwise.io.labels.times import in_order, parse_time
+from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.errors import Faults
+from jointwise.io.parsing.intervals import Interval
+from jointwise.io.parsing.label_tables import Table, column
+from jointwise.io.parsing.label_times import in_order, parse_time
 
 _KIND = ("behaviortype", "status")
 _MEDIA = ("mediafilename", "mediafilepath", "mediafile")

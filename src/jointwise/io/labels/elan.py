@@ -8,11 +8,10 @@ from typing import Any
 
 from jointwise.data import Clip, JointwiseError, Segment
 from jointwise.data.errors import listed, warn
-from jointwise.io.atomic import replacing
-from jointwise.io.faults import Faults
-from jointwise.io.labels.interval import Interval
-from jointwise.io.labels.seconds import of_one_recording
-from jointwise.io.labels.times import in_order
+from jointwise.io.output import replacing
+from jointwise.io.parsing.errors import Faults
+from jointwise.io.parsing.intervals import Interval, of_one_recording
+from jointwise.io.parsing.label_times import in_order
 
 
 def read(path: Path) -> list[Interval]:

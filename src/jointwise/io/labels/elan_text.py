@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jointwise.data.errors import warn
-from jointwise.io.cells import Row, find_header
-from jointwise.io.labels.columns import Table, parse_rows, without_titles
 from jointwise.io.labels.elan import labelled_by_value_or_tier
-from jointwise.io.labels.interval import Interval
 from jointwise.io.labels.plain import recording_names
-from jointwise.io.labels.times import TimeColumns, in_order, is_time, parse_time
+from jointwise.io.parsing.cells import Row, find_header
+from jointwise.io.parsing.intervals import Interval
+from jointwise.io.parsing.label_tables import Table, parse_rows, without_titles
+from jointwise.io.parsing.label_times import TimeColumns, in_order, is_time, parse_time
 
 _BEGIN_COLUMNS = {"begintimehhmmssms", "begintimessmsec", "begintimemsec"}
 _NOT_TIERS = ("begintime", "endtime", "duration")

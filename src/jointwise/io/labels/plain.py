@@ -6,10 +6,10 @@ from pathlib import Path
 
 from jointwise.data import Clip, JointwiseError, Segment
 from jointwise.data.errors import listed
-from jointwise.io.cells import Row, find_header, write_table
-from jointwise.io.labels.columns import ANNOTATOR, LOOSE_LABEL, PERSON, Table
-from jointwise.io.labels.interval import Interval
-from jointwise.io.labels.times import TimeColumns
+from jointwise.io.parsing.cells import Row, find_header, write_table
+from jointwise.io.parsing.intervals import Interval
+from jointwise.io.parsing.label_tables import ANNOTATOR, LOOSE_LABEL, PERSON, Table
+from jointwise.io.parsing.label_times import TimeColumns
 
 _NAMES_A_RECORDING = re.compile(r"(?!profile).*(file|filename|path)|(video|recording|clip|media|csv)(name|id)?")
 _HEADER = ("path", "person", "label", "score", "start_frame", "end_frame", "start", "end")

@@ -1,5 +1,6 @@
-"""The default model: many channels in one kernel ridge machine that tunes itself."""
+"""The default model: many descriptors in one kernel ridge machine that tunes itself."""
 
 from jointwise.models.fusion.classifier import ActionClassifier
+from jointwise.models.fusion.transformer import ActionFeatures
 
-__all__ = ["ActionClassifier"]
+__all__ = ["ActionClassifier", "ActionFeatures"]

@@ -7,85 +7,98 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg import solve
 
 from jointwise import progress
-from jointwise.features.fusion import ChannelBank
-from jointwise.models.base import ClipClassifier, Training
-from jointwise.models.calibration import holdout_folds
+from jointwise.features.fusion import DescriptorBank
+from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
+from jointwise.models.calibration import class_weights, holdout_folds
 from jointwise.models.fusion.kernel import Points, Scaling, Support
-from jointwise.models.fusion.ridge import Holdout, Ridge, balance, penalty_for
+from jointwise.models.fusion.ridge import Holdout, Nystroem, Ridge
 from jointwise.models.fusion.tuning import Settings, tune, weighted
-from jointwise.parallel import blocks, spread
+from jointwise.models.training import Training
+from jointwise.parallel import blocks, parallel_map
+from jointwise.store.parts import stored
 
 MOST_EXACT_CLIPS = 4000
-"""With more training clips than this, the model keeps only ``LANDMARKS`` of them, and time grows linearly."""
-LANDMARKS = 2000
+"""With more training clips than this, the model keeps only ``INDUCING_CLIPS`` of them, and time grows linearly."""
+INDUCING_CLIPS = 2000
 _MOST_TUNING_CLIPS = 700
 _CLIPS_A_BLOCK = 32
 
 
+@stored("fusion-classifier", f"{CLASSIFIER_STATE} bank_ scaling_ support_ settings_ self_similarities_ coefficients_")
 @dataclass(kw_only=True, repr=False, eq=False)
 class ActionClassifier(ClipClassifier):
     """The default recogniser: JKRF features and temporal convolutions, joined in one kernel machine.
 
-    It has nothing to tune. Mirroring, regularisation, class balance and the channels' weights are chosen
+    It has nothing to tune. Mirroring, regularisation, class balance and the descriptors' weights are chosen
     on held-out training clips, and are kept in ``settings_``.
+
+    Examples:
+        >>> import jointwise as jw
+        >>> known, new = (jw.synthetic_dataset(3, 1, movements=["squat", "punch"], seed=seed) for seed in (0, 1))
+        >>> model = jw.ActionClassifier().fit(known.clips, known.labels, groups=known.subjects)
+        >>> model.predict(new.clips[:2]).tolist()
+        ['squat', 'punch']
     """
 
     def _fit(self, training: Training) -> None:
-        poses, codes, groups, preparation = training.poses, training.codes, training.groups, self.preparation_
-        together, turns = preparation.people > 1, preparation.body.heading is not None
-        self.bank_ = ChannelBank.learn(
-            poses, preparation.skeleton, preparation.intake.rate, together, turns, training.rng, self.n_jobs
-        )
+        poses, codes, groups = training.poses, training.codes, training.groups
+        self.bank_ = DescriptorBank.learn(poses, self.preparation_, training.rng, self.n_jobs)
         exact = len(poses) <= MOST_EXACT_CLIPS
-        kept = _class_by_class(codes, training.rng)[: None if exact else LANDMARKS]
+        kept = _class_by_class(codes, training.rng)[: None if exact else INDUCING_CLIPS]
         points = self._embed_support([poses[at] for at in kept], kept)
 
         classes, some = len(self.classes_), slice(_MOST_TUNING_CLIPS)
         kernels = points[some].kernels_among(self.n_jobs)
-        priors = np.array([channel.weight for channel in self.bank_.channels], dtype=np.float64)
-        self.settings_ = settings = tune(kernels, priors, Holdout(codes[kept[some]], classes, groups[kept[some]]))
+        priors = np.array([descriptor.weight for descriptor in self.bank_.descriptors], dtype=np.float64)
+        self.settings_ = settings = tune(
+            kernels, priors, Holdout(codes[kept[some]], classes, groups[kept[some]], training.weights[kept[some]])
+        )
         if len(points) <= _MOST_TUNING_CLIPS:
             gram = weighted(kernels, settings)
         else:
             gram = points.gram(settings.weights, settings.mirror, self.n_jobs)
         del kernels
 
-        self.own_likeness_ = gram.diagonal().copy()
+        self.self_similarities_ = gram.diagonal().copy()
         if exact:
-            fit = Ridge(gram, settings.ridge, Holdout(codes[kept], classes, groups[kept]))
+            fit = Ridge(gram, settings.ridge, Holdout(codes[kept], classes, groups[kept], training.weights[kept]))
             coefficients, tested = fit.coefficients, kept
-            held_out = fit.held_out(settings.balance) - self._strangeness(gram * (groups[kept, None] != groups[kept]))
+            held_out = fit.held_out(settings.balance) - self._novelty_penalty(
+                gram * (groups[kept, None] != groups[kept])
+            )
         else:
-            coefficients, tested, held_out = self._fit_on_landmarks(training, gram)
-        self.coefficients_ = coefficients * balance(np.bincount(codes), settings.balance)
+            coefficients, tested, held_out = self._fit_nystroem(training, gram)
+        self.coefficients_ = coefficients * class_weights(np.bincount(codes), settings.balance)
         self._calibrate(held_out, tested, training)
 
-    def _strangeness(self, kernel_rows: np.ndarray) -> np.ndarray:
+    def _novelty_penalty(self, kernel_rows: np.ndarray) -> np.ndarray:
         """``(clips, 1)``, growing with the distance to the nearest kept clip. It is taken off every class's score.
 
         Labels and probabilities stay as they are. Without it, a clip far from all classes still scores well for one.
         """
-        return -2 * np.log((kernel_rows / self.own_likeness_).max(axis=1, keepdims=True) + 1e-6)
+        return -2 * np.log((kernel_rows / self.self_similarities_).max(axis=1, keepdims=True) + 1e-6)
 
     def _embed_support(self, poses: Sequence[np.ndarray], clips: np.ndarray) -> Points:
-        parts = spread(self.bank_.describe, [poses[block] for block in blocks(len(poses), _CLIPS_A_BLOCK)], self.n_jobs)
+        parts = parallel_map(
+            self.bank_.describe, [poses[block] for block in blocks(len(poses), _CLIPS_A_BLOCK)], self.n_jobs
+        )
         sample = parts[: _MOST_TUNING_CLIPS // _CLIPS_A_BLOCK]
-        self.scaling_ = Scaling.learn([np.concatenate(channel, axis=1) for channel in zip(*sample, strict=True)])
-        channels = zip(*(self.scaling_(part).values for part in parts), strict=True)
-        self.support_ = Support(tuple(np.concatenate(channel, axis=1, dtype=np.float16) for channel in channels), clips)
+        self.scaling_ = Scaling.learn([np.concatenate(descriptor, axis=1) for descriptor in zip(*sample, strict=True)])
+        descriptors = zip(*(self.scaling_(part).values for part in parts), strict=True)
+        self.support_ = Support(
+            tuple(np.concatenate(descriptor, axis=1, dtype=np.float16) for descriptor in descriptors), clips
+        )
         return self.support_.points
 
-    def _fit_on_landmarks(self, training: Training, gram: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Nystrom's approximation: least squares on the kernel values with the landmarks, summed block by block."""
+    def _fit_nystroem(self, training: Training, gram: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Nystrom's approximation: least squares on the kernel values with the kept clips, block by block."""
         codes, groups, settings = training.codes, training.groups, self.settings_
         targets = np.eye(len(self.classes_))
         is_tested = holdout_folds(codes, groups) == 0
         tested = np.flatnonzero(is_tested)
-        system = penalty_for(gram, settings.ridge) * (gram.astype(np.float64) + 1e-4 * gram[0, 0] * np.eye(len(gram)))
-        right = np.zeros((len(gram), len(targets)))
+        solver, roots = Nystroem(gram, settings.ridge, len(targets)), np.sqrt(training.weights)[:, None]
         describe = partial(_kernel_rows, self.bank_, self.scaling_, self.support_, settings)
 
         def absorb(clips: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
@@ -93,41 +106,42 @@ class ActionClassifier(ClipClassifier):
             scores = [np.empty((0, len(targets)))]
             for wave in progress.tracked("Training", list(blocks(len(clips), 2048))):
                 poses = [training.poses[at] for at in clips[wave]]
-                rows = np.concatenate(spread(describe, [poses[part] for part in blocks(len(poses), 128)], self.n_jobs))
-                system[...] += rows.T @ rows
-                right[...] += rows.T @ targets[codes[clips[wave]]]
+                rows = np.concatenate(
+                    parallel_map(describe, [poses[part] for part in blocks(len(poses), 128)], self.n_jobs)
+                )
+                solver.add(rows * roots[clips[wave]], targets[codes[clips[wave]]] * roots[clips[wave]])
                 strangers = groups[clips[wave], None] != groups[self.support_.clips]
-                scores.append(rows @ coefficients - self._strangeness(rows * strangers))
+                scores.append(rows @ coefficients - self._novelty_penalty(rows * strangers))
             return np.concatenate(scores)
 
-        absorb(np.flatnonzero(~is_tested), np.zeros_like(right))
-        factors = balance(np.bincount(codes[~is_tested], minlength=len(targets)), settings.balance)
-        held_out = absorb(tested, solve(system, right, assume_a="sym") * factors)
-        return solve(system, right, assume_a="sym"), tested, held_out
+        absorb(np.flatnonzero(~is_tested), np.zeros((len(gram), len(targets))))
+        factors = class_weights(np.bincount(codes[~is_tested], minlength=len(targets)), settings.balance)
+        held_out = absorb(tested, solver.coefficients() * factors)
+        return solver.coefficients(), tested, held_out
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:
-        rows, _ = self.likeness(poses)
-        return rows @ self.coefficients_ - self._strangeness(rows)
+        rows, _ = self.similarities(poses)
+        return rows @ self.coefficients_ - self._novelty_penalty(rows)
 
-    def likeness(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def similarities(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         return _kernel_rows(self.bank_, self.scaling_, self.support_, self.settings_, poses), self.support_.clips
 
     def evidence(self, poses: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        """The kernel is a sum over channels, so their shares add up to the differences between the scores exactly."""
+        """The kernel is a sum over descriptors, so their shares add up exactly to the scores' differences."""
         kernels = self.scaling_(self.bank_.describe(poses)).kernels(self.support_.points)
         return {
-            channel.meaning: weight * (plain + self.settings_.mirror * mirrored) @ self.coefficients_
-            for channel, weight, (plain, mirrored) in zip(
-                self.bank_.channels, self.settings_.weights, kernels, strict=True
+            descriptor.meaning: weight * (plain + self.settings_.mirror * mirrored) @ self.coefficients_
+            for descriptor, weight, (plain, mirrored) in zip(
+                self.bank_.descriptors, self.settings_.weights, kernels, strict=True
             )
         }
 
 
 def _kernel_rows(
-    bank: ChannelBank, scaling: Scaling, support: Support, settings: Settings, poses: Sequence[np.ndarray]
+    bank: DescriptorBank, scaling: Scaling, support: Support, settings: Settings, poses: Sequence[np.ndarray]
 ) -> np.ndarray:
     parts = [bank.describe(poses[block]) for block in blocks(len(poses), _CLIPS_A_BLOCK)]
-    points = scaling([np.concatenate(channel, axis=1) for channel in zip(*parts, strict=True)])
+    points = scaling([np.concatenate(descriptor, axis=1) for descriptor in zip(*parts, strict=True)])
     return points.kernel(support.points, settings.weights, settings.mirror).astype(np.float64)
 
 

@@ -1,4 +1,4 @@
-"""A sum of Gaussian kernels, one a channel, in which a clip may also stand for its mirror image.
+"""A sum of Gaussian kernels, one a descriptor, in which a clip may also stand for its mirror image.
 
 A clip's values are split into the part that a mirror keeps (even) and the part that it reverses (odd). The distance
 to another clip and to that clip's mirror image then come from the same two matrix products.
@@ -13,8 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from jointwise.parallel import symmetric
+from jointwise.store.parts import stored
 
-_LEAST_VARIANCE = 0.01  # so that a channel which is constant in training does not magnify noise
+_LEAST_VARIANCE = 0.01  # so that a descriptor which is constant in training does not magnify noise
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Points:
     """Clips in the kernel's space.
 
     Attributes:
-        values: For each channel, ``(2, clips, values)``: the even and the odd part.
+        values: For each descriptor, ``(2, clips, values)``: the even and the odd part.
     """
 
     values: Sequence[np.ndarray]
@@ -31,14 +32,14 @@ class Points:
         return self.values[0].shape[1]
 
     def __getitem__(self, index: slice | np.ndarray) -> Points:
-        return Points([channel[:, index] for channel in self.values])
+        return Points([descriptor[:, index] for descriptor in self.values])
 
     @cached_property
     def half_squares(self) -> list[np.ndarray]:
-        return [np.einsum("pnv,pnv->n", channel, channel) / 2 for channel in self.values]
+        return [np.einsum("pnv,pnv->n", descriptor, descriptor) / 2 for descriptor in self.values]
 
     def kernels(self, others: Points) -> Iterator[np.ndarray]:
-        """For each channel, ``(2, clips, others)`` kernel values: with the others, and with their mirror images."""
+        """For each descriptor, ``(2, clips, others)`` kernel values: with the others, and with their mirror images."""
         for at, (own, theirs) in enumerate(zip(self.values, others.values, strict=True)):
             both = own @ theirs.transpose(0, 2, 1)
             even, odd = both
@@ -48,7 +49,7 @@ class Points:
             yield np.exp(np.clip(both, -50, 0, out=both), out=both)
 
     def kernel(self, others: Points, weights: np.ndarray, mirror: float) -> np.ndarray:
-        """``(clips, others)``: the channels' weighted sum."""
+        """``(clips, others)``: the descriptors' weighted sum."""
         total = np.zeros((2, len(self), len(others)), dtype=np.float32)
         for weight, both in zip(weights.astype(np.float32), self.kernels(others), strict=True):
             both *= weight
@@ -60,10 +61,11 @@ class Points:
         return symmetric(lambda rows, columns: self[rows].kernel(self[columns], weights, mirror), len(self), n_jobs)
 
     def kernels_among(self, n_jobs: int | None) -> np.ndarray:
-        """``(channels, 2, clips, clips)``: ``kernels`` with themselves."""
+        """``(descriptors, 2, clips, clips)``: ``kernels`` with themselves."""
         return symmetric(lambda rows, columns: np.stack([*self[rows].kernels(self[columns])]), len(self), n_jobs)
 
 
+@stored("support", "values clips")
 @dataclass(frozen=True)
 class Support:
     """The training clips that a model keeps: their points in half precision, and their indices."""
@@ -73,12 +75,13 @@ class Support:
 
     @cached_property
     def points(self) -> Points:
-        return Points([channel.astype(np.float32) for channel in self.values])
+        return Points([descriptor.astype(np.float32) for descriptor in self.values])
 
 
+@stored("scaling", "means factors")
 @dataclass(frozen=True)
 class Scaling:
-    """Centres each channel and gives all channels the same spread. Columns keep their own proportions."""
+    """Centres each descriptor and gives all descriptors the same spread. Columns keep their own proportions."""
 
     means: tuple[np.ndarray, ...]
     factors: tuple[float, ...]
@@ -86,12 +89,12 @@ class Scaling:
     @classmethod
     def learn(cls, described: Sequence[np.ndarray], exponent: float = 0.5) -> Scaling:
         """The kernel between two of these clips will be about ``exp(-exponent)``."""
-        means = tuple(channel.mean(axis=(0, 1)) for channel in described)
-        variances = (float(channel.var(axis=(0, 1)).sum()) for channel in described)
+        means = tuple(descriptor.mean(axis=(0, 1)) for descriptor in described)
+        variances = (float(descriptor.var(axis=(0, 1)).sum()) for descriptor in described)
         return cls(means, tuple((exponent / max(variance, _LEAST_VARIANCE)) ** 0.5 / 2 for variance in variances))
 
     def __call__(self, described: Sequence[np.ndarray]) -> Points:
-        """From ``(2, clips, values)`` of each channel, as ``ChannelBank.describe`` gives them."""
+        """From ``(2, clips, values)`` of each descriptor, as ``DescriptorBank.describe`` gives them."""
         return Points(
             [
                 np.array([plain + mirrored - 2 * mean, plain - mirrored]) * np.float32(factor)

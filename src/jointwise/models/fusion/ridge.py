@@ -5,7 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve
+
+from jointwise.data import JointwiseError
+from jointwise.models.calibration import class_weights
 
 
 def penalty_for(kernel: np.ndarray, ridge: float) -> float:
@@ -14,16 +17,32 @@ def penalty_for(kernel: np.ndarray, ridge: float) -> float:
     return max(ridge * (level - float(kernel.mean())), 1e-6 * level * len(kernel) ** 0.5 + 1e-4 * level)
 
 
-def balance(counts: np.ndarray, power: float) -> np.ndarray:
-    """Factors on the classes' scores that make up for having few clips, from counts along the last axis."""
-    return (counts.mean(axis=-1, keepdims=True) / np.maximum(counts, 1)) ** power
+class Nystroem:
+    """Kernel ridge regression on the kernel values with a few inducing points, from sums over blocks of rows."""
+
+    def __init__(self, gram: np.ndarray, ridge: float, outputs: int, folds: int = 1) -> None:
+        """``gram`` is the kernel among the inducing points. Each fold's rows are summed apart, to be left out."""
+        self._penalty = penalty_for(gram, ridge) * (gram.astype(np.float64) + 1e-4 * gram[0, 0] * np.eye(len(gram)))
+        self._left, self._right = np.zeros((folds, *gram.shape)), np.zeros((folds, len(gram), outputs))
+
+    def add(self, rows: np.ndarray, targets: np.ndarray, fold: int = 0) -> None:
+        """Take in ``(samples, inducing points)`` kernel values and their ``(samples, outputs)`` targets."""
+        rows = rows.astype(np.float64, copy=False)
+        self._left[fold] += rows.T @ rows
+        self._right[fold] += rows.T @ targets
+
+    def coefficients(self, without: int | None = None) -> np.ndarray:
+        """``(inducing points, outputs)`` for the rows so far, or for all but one fold's."""
+        used = (np.arange(len(self._left)) != without).astype(np.float64)
+        left, right = (np.tensordot(used, sums, 1) for sums in (self._left, self._right))
+        return solve(self._penalty + left, right, assume_a="sym")
 
 
 class Holdout:
     """The labels and groups of training clips, arranged for leaving each group out."""
 
-    def __init__(self, codes: np.ndarray, classes: int, groups: np.ndarray) -> None:
-        self.codes = codes
+    def __init__(self, codes: np.ndarray, classes: int, groups: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self.codes, self.weights = codes, np.ones(len(codes)) if weights is None else weights
         self.targets = np.eye(classes, dtype=np.float32)[codes]
         _, self.groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         order = np.argsort(self.groups, kind="stable")
@@ -42,15 +61,17 @@ class Holdout:
 
 
 class Ridge:
-    """The fit ``coefficients = inv(K + penalty I) targets``."""
+    """The fit ``coefficients = inv(K + penalty / weights) targets``."""
 
     def __init__(self, kernel: np.ndarray, ridge: float, holdout: Holdout) -> None:
         self.holdout = holdout
         system = kernel.astype(np.float32)
-        system.flat[:: len(system) + 1] += penalty_for(kernel, ridge)
+        system.flat[:: len(system) + 1] += penalty_for(kernel, ridge) / holdout.weights
         # The transpose of a symmetric matrix is itself in LAPACK's column order, so nothing is copied.
-        factor, _ = lapack.spotrf(system.T, overwrite_a=True)
-        upper, _ = lapack.spotri(factor, overwrite_c=True)
+        factor, failed = lapack.spotrf(system.T, overwrite_a=True)
+        upper, failed = (factor, failed) if failed else lapack.spotri(factor, overwrite_c=True)
+        if failed or not np.isfinite(upper.diagonal()).all():
+            raise JointwiseError("the clips' features give no solvable system; check the clips with jointwise inspect")
         self.inverse = upper + upper.T
         self.inverse.flat[:: len(system) + 1] /= 2
         self.coefficients = self.inverse @ holdout.targets
@@ -61,11 +82,13 @@ class Ridge:
 
     def held_out(self, power: float) -> np.ndarray:
         """``(clips, classes)`` scores, each exactly as from a fit without the clip's group."""
-        return (self.holdout.targets - self._residuals) * balance(self.holdout.counts_outside, power)
+        return (self.holdout.targets - self._residuals) * class_weights(self.holdout.counts_outside, power)
 
     def kernel_gradient(self, by_score: np.ndarray, power: float) -> np.ndarray:
         """Carry a gradient with respect to ``held_out`` back to the ``(clips, clips)`` kernel."""
         holdout, inverse = self.holdout, self.inverse
-        pull = holdout.solve_within(inverse, (by_score * balance(holdout.counts_outside, power)).astype(np.float32))
+        pull = holdout.solve_within(
+            inverse, (by_score * class_weights(holdout.counts_outside, power)).astype(np.float32)
+        )
         within = (pull @ self._residuals.T) * (holdout.groups[:, None] == holdout.groups)
         return (inverse @ pull) @ self.coefficients.T - inverse @ within @ inverse

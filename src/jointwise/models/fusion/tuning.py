@@ -1,4 +1,4 @@
-"""Choosing mirroring, regularisation, class balance and channel weights from held-out training clips."""
+"""Choosing mirroring, regularisation, class balance and descriptor weights from held-out training clips."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from jointwise.models.fusion.ridge import Holdout, Ridge
+from jointwise.store.parts import stored
 
 # The first of each is kept unless another is clearly better.
 MIRRORS = (0.9, 0.5, 0.0)
@@ -19,12 +20,13 @@ _STEEPNESS = 4
 _MIRROR_WORTH = 0.005  # held-out clips may all be right-handed, and then cannot show what mirroring is good for
 
 
+@stored("fusion-settings", "weights mirror ridge balance")
 @dataclass(frozen=True)
 class Settings:
     """What the model chose.
 
     Attributes:
-        weights: ``(channels,)``.
+        weights: ``(descriptors,)``.
         mirror: How much a training clip counts for its mirror image, from 0 to 1. Below 1, sides can still be told.
         ridge: The regularisation, in units of the kernel's variance.
         balance: The power of a class's rarity by which its score is raised.
@@ -37,7 +39,7 @@ class Settings:
 
 
 def weighted(kernels: np.ndarray, settings: Settings) -> np.ndarray:
-    """The kernel for ``(channels, 2, clips, clips)`` parts."""
+    """The kernel for ``(descriptors, 2, clips, clips)`` parts."""
     return np.tensordot(np.outer(settings.weights, (1, settings.mirror)).astype(np.float32), kernels, 2)
 
 
@@ -65,7 +67,7 @@ class _Merit:
 
 
 def tune(kernels: np.ndarray, prior_weights: np.ndarray, holdout: Holdout) -> Settings:
-    """Choose one setting after another, given ``(channels, 2, clips, clips)`` kernels."""
+    """Choose one setting after another, given ``(descriptors, 2, clips, clips)`` kernels."""
     fair = holdout.counts_outside[holdout.targets > 0] > 0
     if not fair.any():
         return Settings(prior_weights)

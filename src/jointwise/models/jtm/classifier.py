@@ -10,14 +10,18 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from platformdirs import user_cache_path
+from scipy.special import log_softmax
 
 from jointwise.data import JointwiseError
 from jointwise.features.maps import planes_of
-from jointwise.models.base import ClipClassifier, Training
-from jointwise.models.calibration import Calibration, log_softmax
+from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
+from jointwise.models.calibration import Calibration
 from jointwise.models.jtm.recipes import RECIPES, Recipe
 from jointwise.models.jtm.views import prediction_maps
+from jointwise.models.training import Training
 from jointwise.parallel import blocks
+from jointwise.store.parts import stored
 
 _CLIPS_A_BATCH = 4
 
@@ -27,6 +31,10 @@ def require_cnn_extra() -> None:
         raise JointwiseError('the method jtm needs PyTorch; in the jointwise folder, run: pip install ".[cnn]"')
 
 
+@stored(
+    "jtm-classifier",
+    f"{CLASSIFIER_STATE} recipe backbone encoding size planes fusion epochs weights checkpoints recipe_ weights_",
+)
 @dataclass(kw_only=True, repr=False, eq=False)
 class JTMClassifier(ClipClassifier):
     """ConvNets fine-tuned on joint trajectory maps (Wang, Li, Hou and Li, 2016). Needs the extra ``cnn``.
@@ -53,21 +61,19 @@ class JTMClassifier(ClipClassifier):
     weights: str = "imagenet"
     checkpoints: str | None = None
 
-    _completes_poses: ClassVar[bool] = False
+    completes_poses: ClassVar[bool] = False
 
     def _fit(self, training: Training) -> None:
         require_cnn_extra()
-        import pooch
-
         from jointwise.models.jtm.training import fine_tune
 
         self.recipe_ = self._chosen_recipe()
-        checkpoints = Path(self.checkpoints or pooch.os_cache("jointwise") / "checkpoints")
+        checkpoints = Path(self.checkpoints or user_cache_path("jointwise") / "checkpoints")
         skeleton = self.preparation_.skeleton
         self._networks = fine_tune(training, skeleton, self._planes, self.recipe_, str(self.weights), checkpoints)
         self.weights_ = self._networks.arrays()
         # No clips are held out from a run this long, so the networks' own probabilities stand.
-        self.calibration_ = Calibration(sharpness=1.0, bar=math.log(0.5))
+        self.calibration_ = Calibration(inverse_temperature=1.0, reject_threshold=math.log(0.5))
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:
         """``(clips, classes)`` logarithms of the fused probabilities."""
@@ -77,14 +83,14 @@ class JTMClassifier(ClipClassifier):
                 prediction_maps(pose, self.preparation_.skeleton, self._planes, self.recipe_) for pose in poses[block]
             ]
             logits = networks.logits(np.concatenate(views)).astype(np.float64)
-            each = log_softmax(logits.reshape(len(views), -1, len(self.classes_)))
+            each = log_softmax(logits.reshape(len(views), -1, len(self.classes_)), axis=2)
             fused = each.mean(axis=1) if self.recipe_.fusion == "product" else np.logaddexp.reduce(each, axis=1)
-            scores.append(log_softmax(fused))
+            scores.append(log_softmax(fused, axis=1))
         return np.concatenate(scores)
 
     @property
     def _planes(self) -> tuple[str, ...]:
-        return self.recipe_.planes or planes_of(self.preparation_.intake.dims)
+        return self.recipe_.planes or planes_of(self.preparation_.dims)
 
     def _chosen_recipe(self) -> Recipe:
         recipe = self.recipe if isinstance(self.recipe, Recipe) else RECIPES.get(self.recipe)
@@ -98,7 +104,7 @@ class JTMClassifier(ClipClassifier):
         recipe = replace(recipe, style=style, **{name: value for name, value in given.items() if value is not None})
         if recipe.fusion not in ("mean", "product"):
             raise JointwiseError(f"fusion is mean or product, not {recipe.fusion!r}")
-        if not set(recipe.planes or ()) <= set(possible := planes_of(self.preparation_.intake.dims)):
+        if not set(recipe.planes or ()) <= set(possible := planes_of(self.preparation_.dims)):
             raise JointwiseError(f"these clips have only the planes {', '.join(possible)}")
         return recipe
 

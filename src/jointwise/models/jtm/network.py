@@ -86,10 +86,10 @@ def _backbone(recipe: Recipe, weights: str) -> nn.Module:
         return network
     except Exception as error:  # each hub and file format has errors of its own
         if file:
-            raise JointwiseError(f"{file}: these are not weights of {name}; name their --backbone") from error
+            raise JointwiseError(f"{file}: these are not weights of {name}; name their `backbone`") from error
         raise JointwiseError(
             f"the ImageNet weights of {name} could not be downloaded ({type(error).__name__}); connect to the network, "
-            "or put their .safetensors or .pth file in a folder and give --weights FOLDER"
+            "or put their .safetensors or .pth file in a folder and give `weights`"
         ) from error
 
 
@@ -115,7 +115,7 @@ def _weights_file(place: Path) -> Path:
     for pattern in ("*.safetensors", "*.pth", "*.bin"):
         if len(files := list(place.glob(pattern))) == 1:
             return files[0]
-    raise JointwiseError(f"{place}: --weights takes imagenet, random, or a folder with one .safetensors or .pth file")
+    raise JointwiseError(f"{place}: `weights` takes imagenet, random, or a folder with one .safetensors or .pth file")
 
 
 @cache

@@ -4,8 +4,14 @@ import math
 from dataclasses import dataclass
 
 from jointwise.features.maps import MapStyle
+from jointwise.store.parts import stored
 
 
+@stored(
+    "jtm-recipe",
+    "backbone style shared optimiser rate weight_decay batch epochs dropout fusion "
+    "planes map_budget keeps_depthwise smoothing augment views",
+)
 @dataclass(frozen=True)
 class Recipe:
     """Everything that decides how the networks are trained and asked.

@@ -11,11 +11,12 @@ from safetensors.torch import load_file, save_file
 
 from jointwise import progress
 from jointwise.data import Skeleton
-from jointwise.io.atomic import replacing
-from jointwise.models.base import Training
+from jointwise.io.output import replacing
+from jointwise.models.calibration import class_weights
 from jointwise.models.jtm.network import PlaneNetworks, best_device, training_precision
 from jointwise.models.jtm.recipes import Recipe
 from jointwise.models.jtm.views import training_map
+from jointwise.models.training import Training
 
 
 def fine_tune(
@@ -31,7 +32,9 @@ def fine_tune(
     optimiser = _optimiser(networks, recipe)
     device, precision = best_device(), training_precision()
     scaler = torch.amp.GradScaler(device.type, enabled=precision == torch.float16)
-    class_weights = torch.tensor(len(codes) / np.bincount(codes), dtype=torch.float32, device=device)
+    clip_weights = torch.tensor(
+        class_weights(np.bincount(codes))[codes] * training.weights, dtype=torch.float32, device=device
+    )
 
     epochs = recipe.epochs_for(len(poses) * len(planes))
     steps = math.ceil(len(poses) * (len(planes) if recipe.shared else 1) / recipe.batch)
@@ -54,9 +57,11 @@ def fine_tune(
             with torch.autocast(device.type, precision, enabled=precision != torch.float32):
                 logits = networks(np.array(maps))
             targets = torch.from_numpy(codes[batch]).to(device)
-            loss = len(networks.backbones) * torch.nn.functional.cross_entropy(
-                logits.float().flatten(0, 1), targets.flatten(), class_weights, label_smoothing=recipe.smoothing
+            losses = torch.nn.functional.cross_entropy(
+                logits.float().flatten(0, 1), targets.flatten(), reduction="none", label_smoothing=recipe.smoothing
             )
+            shares = clip_weights[torch.from_numpy(batch).to(device)].flatten()
+            loss = len(networks.backbones) * (losses @ shares) / shares.sum()
             for group in optimiser.param_groups:
                 group["lr"] = recipe.rate_at(step, epochs * steps)
             optimiser.zero_grad()
@@ -77,7 +82,7 @@ def _optimiser(networks: PlaneNetworks, recipe: Recipe) -> torch.optim.Optimizer
 
 
 def _fingerprint(training: Training, settings: object) -> str:
-    digest = hashlib.sha256(repr(settings).encode() + training.codes.tobytes())
+    digest = hashlib.sha256(repr(settings).encode() + training.codes.tobytes() + training.weights.tobytes())
     for poses in training.poses:
         digest.update(poses.tobytes())
     return digest.hexdigest()[:32]

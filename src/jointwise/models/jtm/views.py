@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from jointwise.data import Skeleton
 from jointwise.features.maps import draw_maps
 from jointwise.models.jtm.recipes import Recipe
-from jointwise.prepare.timing import interpolate
+from jointwise.prepare.resampling import interpolate
 
 _LARGEST_TURNS = (10, 25, 6)  # degrees about x, y and z
 

@@ -1,0 +1,46 @@
+from .analysis.tables import feature_table, repetition_table
+from .cluster import on_cluster
+from .data import Clip, Dataset, Facts, JointwiseError, JointwiseWarning, Recording, Segment, Skeleton
+from .datasets.synthetic import synthetic_dataset
+from .detect import ActionDetector, Event, Stream, segment
+from .evaluation.explaining import explain
+from .evaluation.validation import evaluate
+from .features.maps import MapStyle, trajectory_maps
+from .io.collections.datasets import load_dataset
+from .io.read import read
+from .loading import load_model
+from .models.bag_of_words import HLPFClassifier, JKRFClassifier
+from .models.fusion import ActionClassifier, ActionFeatures
+from .models.jtm import JTMClassifier
+
+__version__: str
+__all__ = [
+    "ActionClassifier",
+    "ActionDetector",
+    "ActionFeatures",
+    "Clip",
+    "Dataset",
+    "Event",
+    "Facts",
+    "HLPFClassifier",
+    "JKRFClassifier",
+    "JTMClassifier",
+    "JointwiseError",
+    "JointwiseWarning",
+    "MapStyle",
+    "Recording",
+    "Segment",
+    "Skeleton",
+    "Stream",
+    "evaluate",
+    "explain",
+    "feature_table",
+    "load_dataset",
+    "load_model",
+    "on_cluster",
+    "read",
+    "repetition_table",
+    "segment",
+    "synthetic_dataset",
+    "trajectory_maps",
+]

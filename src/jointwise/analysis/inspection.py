@@ -1,0 +1,87 @@
+"""What was understood of a clip or a data set, and what is wrong with it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import Clip, Dataset, Facts, JointwiseError
+from jointwise.data.errors import listed
+from jointwise.evaluation.splits import shared_clips
+from jointwise.io.collections.datasets import is_dataset, survey
+from jointwise.io.options import ReadOptions
+from jointwise.io.read import read_clips
+
+_SHORT_FRAMES = 7  # fewer hold no two steps of 0.1 s
+
+
+def inspection(path: Path, options: ReadOptions, test: Path | None = None) -> dict[str, Any]:
+    """The facts and the problems of a clip or a data set, as ``inspect --json`` prints them."""
+    if is_dataset(path):
+        dataset, unreadable = survey(path, options)
+    else:
+        clips = read_clips(path, options)
+        dataset, unreadable = Dataset(clips, [""] * len(clips)), []
+    if not len(dataset):
+        raise JointwiseError("\n".join([f"{path}: none of its clips can be read", *unreadable]))
+    found = unreadable + problems(dataset.clips, dataset.labels)
+    if test and (shared := shared_clips(dataset, survey(test, options)[0])):
+        found.append(f"in both training and test: {listed(shared)}")
+    return (describe_dataset(dataset) if len(dataset) > 1 else describe(dataset.clips)) | {"problems": found}
+
+
+def describe(clips: Sequence[Clip]) -> dict[str, Any]:
+    """The facts of one clip, or of several together: frames add up, and the rest is the commonest or the most."""
+    facts = Facts.of(clips)
+    skeleton = facts.skeleton
+    alike = [clip for clip in clips if clip.skeleton == skeleton]
+    # A slot that is empty while somebody else is seen is one person fewer, and not missing joints.
+    expected = sum(int(np.maximum(clip.seen.any(axis=2).sum(axis=1), 1).sum()) for clip in alike)
+    missing = 1 - sum(clip.seen.sum(axis=(0, 1)) for clip in alike) / expected
+    return {
+        "format": facts.format,
+        "frames": sum(clip.frames for clip in clips),
+        "people": max(clip.people for clip in clips),
+        "joints": len(skeleton),
+        "dims": facts.dims,
+        "fps": facts.fps,
+        "skeleton": skeleton.name,
+        "up": facts.up,
+        "first_frame": min(clip.first_frame for clip in clips),
+        "facts": facts.summary(),
+        "missing": float(sum((~clip.seen).sum() for clip in clips) / sum(clip.seen.size for clip in clips)),
+        "missing_by_joint": dict(zip(skeleton.joints, np.asarray(missing).tolist(), strict=True)),
+    }
+
+
+def describe_dataset(dataset: Dataset) -> dict[str, Any]:
+    clips = [recording.clip for recording in dataset.recordings] or dataset.clips
+    classes, subjects = (
+        dict(sorted(Counter(filter(None, column or ())).items())) for column in (dataset.labels, dataset.subjects)
+    )
+    return describe(clips) | {"clips": len(dataset), "classes": classes, "subjects": subjects}
+
+
+def problems(clips: Sequence[Clip], labels: Sequence[str] = ()) -> list[str]:
+    """What would spoil training, each in a sentence."""
+    found = []
+    if empty := [clip.name for clip in clips if clip.is_empty]:
+        found.append(f"nobody is in {listed(empty)}")
+    if short := [clip.name for clip in clips if clip.frames < _SHORT_FRAMES]:
+        found.append(f"very short, under {_SHORT_FRAMES} frames: {listed(short)}")
+    twins = defaultdict(list)
+    for clip in clips:
+        twins[clip.fingerprint].append(clip.name)
+    found += [f"duplicates of each other: {listed(names)}" for key, names in twins.items() if key and len(names) > 1]
+    kinds = {
+        "skeletons": [f"{clip.skeleton.name} ({clip.joints} joints, {clip.dims}D)" for clip in clips],
+        "frame rates": [f"{clip.fps:.0f} fps" if clip.fps else "unknown" for clip in clips],
+    }
+    for kind, values in kinds.items():
+        if len(counts := Counter(values)) > 1:
+            found.append(f"mixed {kind}: {listed([f'{value} in {count}' for value, count in counts.most_common()])}")
+    if rare := [label for label, count in Counter(filter(None, labels)).items() if count < 2]:
+        found.append(f"only one clip of {listed(rare)}, so it cannot be checked on held-out clips")
+    return found

@@ -1,0 +1,131 @@
+"""Searching with windows. A recording and a live stream differ only in how long decisions wait."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jointwise.detect.events import Event
+from jointwise.detect.windows.announcements import Announcer
+from jointwise.detect.windows.decoding import IntervalDecoder, Mark, Rules, StateDecoder
+from jointwise.detect.windows.features import Recent
+from jointwise.detect.windows.presence import Piece, Presence
+from jointwise.detect.windows.scanners import ClipScanner, LearnedScanner, Scanner, WindowModel, classify
+from jointwise.models.base import ClipClassifier
+from jointwise.prepare.streaming import Steps
+
+BACKGROUND = "(background)"
+"""The second class of a detector that was shown one behaviour alone."""
+PATIENCE_SECONDS = 0.2
+"""Live, how long an action must have had no better rival before its end is announced."""
+_ANNOUNCE_SECONDS, _ANNOUNCE_PROBABILITY = 0.5, 0.95
+
+
+@dataclass(frozen=True)
+class Finder:
+    """What is needed to find actions. Without a window model, the classifier itself scores the windows."""
+
+    classifier: ClipClassifier
+    windows: WindowModel | None
+    rules: Rules
+
+    @classmethod
+    def from_clips(cls, classifier: ClipClassifier) -> Finder:
+        none = np.zeros(len(classifier.classes_), dtype=bool)
+        return cls(classifier, None, Rules(0.5, none, 0.5, 0, none, np.outer(none, none)))
+
+    def scanner(self) -> Scanner:
+        return LearnedScanner(self.windows, self.classifier) if self.windows else ClipScanner(self.classifier)
+
+
+class _Watch:
+    """Scores and decodes the windows of one person, for as long as they stay."""
+
+    def __init__(self, finder: Finder, person: str | None, live: bool) -> None:
+        self._finder, self._person, self._live = finder, person, live
+        self._scanner, rate = finder.scanner(), finder.classifier.preparation_.rate
+        longest, strides = max(self._scanner.grid.lengths), self._scanner.grid.strides
+        patience = max(round(PATIENCE_SECONDS * rate), max(strides)) if live else longest
+        self._intervals, self._states = IntervalDecoder(finder.rules, patience, longest), StateDecoder(finder.rules)
+        self._announcer = Announcer(finder.rules.can_overlap, round(_ANNOUNCE_SECONDS * rate))
+        # Scoring a few windows costs little more than scoring one, so they are scored together.
+        self._beat = min(max(strides), max(round(PATIENCE_SECONDS * rate), 1))
+        keep = 4 * longest + round(10 * rate)
+        self._positions, self._frames = Recent(keep), Recent(keep)
+        self._scored = 0
+
+    def push(self, piece: Piece) -> list[Event]:
+        self._scanner.push(piece.positions)
+        self._positions.extend(piece.positions)
+        self._frames.extend(piece.frames)
+        known = self._frames.end - self._scanner.lookahead
+        return self._decide(known - known % self._beat, last=False)
+
+    def close(self) -> list[Event]:
+        return self._decide(self._frames.end, last=True)
+
+    def _decide(self, now: int, last: bool) -> list[Event]:
+        spans = self._scanner.grid.ending(self._scored, now, last)
+        self._scored = max(now, 0)
+        if not (len(spans) or last):
+            return []
+        scores = self._scanner.score(spans) if len(spans) else np.empty((0, 2, len(self._finder.rules.is_state)))
+        marks = self._states.push(spans, scores[:, 1], now, last)
+        final = self._relabelled(self._intervals.push(spans, scores[:, 0], now, last))
+        leader = self._intervals.leader
+        marks += self._announcer.finish(final, leader)
+        if self._live and leader and self._announcer.is_due(now) and self._is_certain(leader):
+            marks.append(self._announcer.start(leader))
+        return [self._event(mark) for mark in marks]
+
+    def _is_certain(self, mark: Mark) -> bool:
+        return bool(self._probabilities([mark])[0, mark.code] >= _ANNOUNCE_PROBABILITY)
+
+    def _relabelled(self, marks: list[Mark]) -> list[Mark]:
+        """The window model finds an action; the classifier, which sees it in full detail, labels it."""
+        rules, codes = self._finder.rules, [mark.code for mark in marks]
+        if not marks or self._finder.windows is None:
+            return marks
+        # Classes that happen at once share their frames, so the classifier cannot tell them apart.
+        alone = rules.can_overlap.sum(axis=1) == 0
+        votes = self._probabilities(marks) * (
+            alone & ~rules.is_state & (self._finder.classifier.classes_ != BACKGROUND)
+        )
+        votes[np.arange(len(marks)), codes] *= 3
+        chosen = np.where(alone[codes], votes.argmax(axis=1), codes)
+        return [mark._replace(code=int(code)) for mark, code in zip(marks, chosen, strict=True)]
+
+    def _probabilities(self, marks: list[Mark]) -> np.ndarray:
+        classifier, spans = self._finder.classifier, np.array([(mark.start, mark.end) for mark in marks])
+        return classifier.calibration_.probabilities(classify(classifier, self._positions, spans))
+
+    def _event(self, mark: Mark) -> Event:
+        step, frames = mark.start if mark.end is None else mark.end, self._frames
+        frame = frames.rows[-1] + 1 if step >= frames.end else frames.rows[max(step - frames.first, 0)]
+        label = str(self._finder.classifier.classes_[mark.code])
+        return Event("start" if mark.end is None else "end", round(frame), self._person, label, mark.score)
+
+
+class WindowSearch:
+    """Watches everybody in a stream of poses."""
+
+    def __init__(self, finder: Finder, live: bool) -> None:
+        self._finder, self._live = finder, live
+        self._presence = Presence(finder.classifier.preparation_)
+        self._watches: dict[str | None, _Watch] = {}
+
+    def push(self, steps: Steps) -> list[Event]:
+        events = []
+        for piece in self._presence.push(steps):
+            if not len(piece.frames):
+                events += self._watches.pop(piece.person).close()
+                continue
+            if piece.person not in self._watches:
+                self._watches[piece.person] = _Watch(self._finder, piece.person, self._live)
+            events += self._watches[piece.person].push(piece)
+        return events
+
+    def close(self) -> list[Event]:
+        watches, self._watches = self._watches, {}
+        return [event for watch in watches.values() for event in watch.close()]

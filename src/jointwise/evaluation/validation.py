@@ -1,0 +1,119 @@
+"""Training on a data set, and testing on clips and recordings that training did not see."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from sklearn.base import clone
+
+from jointwise import progress
+from jointwise.data import Dataset, Recording, Segment
+from jointwise.data.dataset import Split
+from jointwise.data.errors import listed, warn
+from jointwise.detect.actors import with_people_tracked
+from jointwise.detect.detector import ActionDetector, segment
+from jointwise.evaluation.explaining import explain_classes
+from jointwise.evaluation.results import Evaluation, Outcome
+from jointwise.evaluation.splits import cross_validation, groups_of, shared_clips, shared_time, split_unit
+from jointwise.models.base import ClipClassifier, Recogniser
+from jointwise.models.fusion import ActionClassifier
+from jointwise.parallel import cluster_map
+
+
+def train(classifier: ClipClassifier, dataset: Dataset) -> Recogniser:
+    """A fitted copy of the classifier, or for recordings with intervals a detector that is built on it."""
+    if dataset.recordings:
+        return ActionDetector(classifier).fit(dataset.recordings)
+    return clone(classifier).fit(dataset.clips, dataset.labels, groups=groups_of(dataset))
+
+
+def evaluate(
+    dataset: Dataset,
+    classifier: ClipClassifier | None = None,
+    *,
+    test: Dataset | None = None,
+    cv: int | None = None,
+    explain: bool = False,
+) -> Evaluation:
+    """How well a classifier does on clips that it has not seen.
+
+    Args:
+        dataset: Labelled clips, or recordings with intervals.
+        classifier: By default an ``ActionClassifier``.
+        test: Data to test on. Without it, ``dataset`` is cross-validated by subject and by recording.
+        cv: The number of folds; five by default.
+        explain: Whether to explain each class too, as the report does.
+    """
+    classifier = classifier or ActionClassifier()
+    dataset, test = _with_people_tracked(dataset), test if test is None else _with_people_tracked(test)
+    if test is None:
+        splits = cross_validation(dataset, cv, classifier.random_state or 0)
+        protocol = f"{len(splits)}-fold cross-validation by {split_unit(dataset)}"
+    else:
+        if shared := shared_clips(dataset, test):
+            warn(f"also among the training clips, which flatters the score: {listed(shared)}")
+        elif shared := shared_time(dataset, test):
+            warn(
+                f"{listed(shared)}: its unlabelled time is background in both training and test, which spoils the "
+                "score; give each manifest its own part in the columns span_start and span_end"
+            )
+        splits, protocol = (
+            [Split("test", dataset, test)],
+            f"trained on {len(dataset)} clips, tested on {len(test)} others",
+        )
+    return run_splits(classifier, splits, protocol, explain=explain)
+
+
+def _with_people_tracked(dataset: Dataset) -> Dataset:
+    return (
+        Dataset.from_recordings([*map(with_people_tracked, dataset.recordings)], dataset.subject_column)
+        if dataset.recordings
+        else dataset
+    )
+
+
+def run_splits(
+    classifier: ClipClassifier, splits: Sequence[Split], protocol: str, averaged: bool = False, explain: bool = False
+) -> Evaluation:
+    # Each class is explained once, by the first split that tests it.
+    first = {label: split.name for split in reversed(splits) for label in split.test.labels} if explain else {}
+    outcomes = cluster_map(partial(_run_split, classifier, first), progress.tracked("Evaluating", splits))
+    return Evaluation(outcomes, type(classifier).__name__, protocol, averaged)
+
+
+def _run_split(classifier: ClipClassifier, explained_by: Mapping[str, str], split: Split) -> Outcome:
+    test = split.test
+    started = time.perf_counter()
+    model = train(classifier, split.train)
+    fitted, trained = model.labeller, time.perf_counter()
+    scores = fitted.score_clips(test.clips)
+    found = [_found_in(model, recording) for recording in test.recordings]
+    seconds = trained - started, time.perf_counter() - trained
+
+    if unseen := sorted(set(test.labels) - set(fitted.classes_)):
+        warn(f"{split.name}: no training clip has the label {listed(unseen)}, so its test clips count as wrong")
+    probabilities = fitted.calibration_.probabilities(scores)
+    of_truth = (probabilities * (np.asarray(test.labels)[:, None] == fitted.classes_)).sum(axis=1)
+    predicted = fitted.labels_of(scores).tolist()
+    telling = [
+        said if said == true and explained_by.get(true) == split.name else None
+        for said, true in zip(predicted, test.labels, strict=True)
+    ]
+    return Outcome(
+        test.clips,
+        test.labels,
+        test.subjects,
+        predicted,
+        probabilities.max(axis=1),
+        of_truth,
+        *seconds,
+        found,
+        explain_classes(fitted, test.clips, telling),
+    )
+
+
+def _found_in(model: Recogniser, recording: Recording) -> tuple[Recording, list[Segment]]:
+    return recording, recording.within_spans(segment(model, recording.clip))

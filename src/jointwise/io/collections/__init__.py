@@ -1,0 +1,1 @@
+"""Many files at once: class folders, manifests, and recordings with their labels."""

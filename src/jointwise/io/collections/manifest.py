@@ -1,0 +1,144 @@
+"""Manifests: tables with a row for each clip, recording or labelled interval."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from jointwise.data import JointwiseError
+from jointwise.data.errors import listed
+from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, find_header, parse_number, read_rows, top_rows
+from jointwise.io.parsing.intervals import Interval
+from jointwise.io.parsing.label_tables import ANNOTATOR, LABEL, LOOSE_LABEL, PERSON, Table, clean_label, column
+from jointwise.io.parsing.label_times import TimeColumns
+from jointwise.io.parsing.text import has_suffix, split_name
+from jointwise.io.read import is_clip
+
+_PATH = ("path", "filepath", "posefile", "file", "filename", "clip", "recording")
+_LABEL_FILE = ("labels", "labelfile", "labelsfile")
+_SUBJECT = ("subject", "subjectid", "participant", "participantid", "performer")
+_FPS = ("fps", "framerate")
+_LABEL_FILE_NAME = re.compile(r".*\.[a-z]{3,5}(#.*)?", re.IGNORECASE)
+_TIME_WORDS = re.compile(r"(span)?(start|end|begin|stop)(?!ed|ing).*")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of a manifest. What it leaves blank is None.
+
+    Attributes:
+        place: Its line, for messages.
+        path: The pose file.
+        label: The class of the whole file, or of the interval.
+        interval: The part of the file that the row is about.
+        label_file: The file that holds the recording's intervals.
+        span: The part of the recording that was labelled.
+    """
+
+    place: str
+    path: Path
+    label: str | None = None
+    interval: Interval | None = None
+    label_file: Path | None = None
+    span: Interval | None = None
+    subject: str | None = None
+    person: str | None = None
+    annotator: str | None = None
+    fps: float | None = None
+
+
+def is_manifest(path: Path) -> bool:
+    # A pose table may have a column of file names too.
+    return has_suffix(path, *TABLE_SUFFIXES) and _header(top_rows(path)) is not None and not is_clip(path)
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    rows = read_rows(path)
+    header = _header(rows)
+    if header is None:
+        found = f"it starts with {listed([cell[:30] for cell in rows[0].cells])}" if rows else "it is empty"
+        raise JointwiseError(f"{path}: not a manifest ({found}); it needs a header with the columns path and label")
+    table = Table(path, rows, header)
+    if not table.rows:
+        raise JointwiseError(f"{path}: it lists no files; add a row for each")
+    return table.parse(_Columns(table).entry)
+
+
+def _header(rows: list[Row]) -> Row | None:
+    """The row that names a path column. One that names a label column too is surely no title."""
+
+    def has_path(row: Row) -> bool:
+        return column(row, *_PATH) is not None
+
+    def has_label(row: Row) -> bool:
+        return has_path(row) and column(row, *LOOSE_LABEL, *_LABEL_FILE) is not None
+
+    return find_header(rows, has_label) or find_header(rows, has_path)
+
+
+class _Columns:
+    """Where a manifest keeps what."""
+
+    def __init__(self, table: Table) -> None:
+        self.folder = table.path.parent
+        self.path, self.subject, self.fps = table.column(*_PATH), table.column(*_SUBJECT), table.column(*_FPS)
+        self.person, self.annotator = table.column(*PERSON), table.column(*ANNOTATOR)
+        self.label_file = table.column(*_LABEL_FILE)
+        self.label = table.column(*(LOOSE_LABEL if self.label_file is None else LABEL))
+        if self.label is None and not any(_LABEL_FILE_NAME.fullmatch(row.cell(self.label_file)) for row in table.rows):
+            self.label, self.label_file = self.label_file, None  # Plain classes, under the plural.
+        self.times, self.span = TimeColumns(table.header), TimeColumns(table.header, prefix="span")
+        unknown = [table.header.cells[at] for at, key in enumerate(table.header.keys) if _TIME_WORDS.fullmatch(key)]
+        if len(unknown) > 1 and not (self.times or self.span):
+            raise JointwiseError(
+                f"{table.path}: the unit of {listed(unknown)} is not known; "
+                "name them start and end for seconds, or start_frame and end_frame"
+            )
+
+    def entry(self, row: Row) -> Entry:
+        if not row.cell(self.path):
+            raise ValueError("it has no path; give one, or delete the row")
+        place, label = f"line {row.line}", clean_label(row.cell(self.label))
+        person, annotator = row.cell(self.person) or None, row.cell(self.annotator) or None
+        times, span = self.times.read(row), self.span.read(row, open_ended=True)
+        return Entry(
+            place,
+            _locate(self.folder, row.cell(self.path)),
+            label=label or None,
+            interval=Interval(label, *times, person, annotator, place=place) if any(times) else None,
+            label_file=_locate(self.folder, row.cell(self.label_file)) if row.cell(self.label_file) else None,
+            span=Interval("", *span, place=place) if any(span) else None,
+            subject=clean_label(row.cell(self.subject)) or None,
+            person=person,
+            annotator=annotator,
+            fps=_rate(row.cell(self.fps)) if row.cell(self.fps) else None,
+        )
+
+
+def _rate(text: str) -> float:
+    try:
+        if (fps := parse_number(text)) > 0:
+            return fps
+    except ValueError:
+        pass
+    raise ValueError(f"{text!r} is not a frame rate; write a number above zero, such as 29.97")
+
+
+def _locate(folder: Path, text: str) -> Path:
+    """A path as Windows or a Mac would find it: with either slash, and in any letter case."""
+    if "\0" in text:
+        raise ValueError(f"{text[:60]!r} is not a usable path; correct it")
+    path = folder / text.replace("\\", "/")
+    try:
+        return path if split_name(path)[0].exists() else _respelled(path)
+    except OSError as error:
+        raise ValueError(f"{text[:60]!r} is not a usable path ({error.strerror}); correct it") from error
+
+
+def _respelled(path: Path) -> Path:
+    if path.exists() or path.parent == path:
+        return path
+    parent, wanted = _respelled(path.parent), clean_label(path.name).casefold()
+    alike = (
+        [each for each in parent.iterdir() if clean_label(each.name).casefold() == wanted] if parent.is_dir() else []
+    )
+    return alike[0] if len(alike) == 1 else parent / path.name

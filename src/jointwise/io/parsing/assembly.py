@@ -1,0 +1,147 @@
+"""From the values that a reader found to a clip, with a note of which facts the file stated. Missing becomes NaN."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import Clip, JointwiseError, Skeleton, skeleton_for_count, skeleton_for_names
+from jointwise.data.clip import Origin
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.channels import UNKNOWN_CHANNELS
+
+MAX_VALUES = 2_000_000_000
+"""Coordinates in one clip: 45 hours of four people with 33 joints in 3D at 30 frames a second."""
+MAX_JOINTS = 2_000
+MAX_PEOPLE = 1_000
+
+
+def check_size(source: object, frames: int, people: int, joints: int, dims: int) -> None:
+    """Refuse a clip past the limits, before anything is allocated for it."""
+    if joints > MAX_JOINTS or people > MAX_PEOPLE or math.prod((frames, people, joints, dims)) > MAX_VALUES:
+        raise JointwiseError(
+            f"{source}: {frames:,} frames of {people:,} people with {joints:,} joints is past the limits "
+            f"({MAX_VALUES:,} coordinates, {MAX_PEOPLE:,} people, {MAX_JOINTS:,} joints); cut it into parts"
+        )
+
+
+def make_clip(
+    positions: np.ndarray,
+    options: ReadOptions,
+    *,
+    source: object,
+    format: str,
+    joints: Skeleton | Sequence[str] | None = None,
+    confidence: np.ndarray | None = None,
+    guessed_channels: str | None = None,
+    up: str | None = None,
+    usual_up: str | None = None,
+    fps: float | None = None,
+    timestamps: np.ndarray | Callable[[], np.ndarray | None] | None = None,
+    person_ids: Sequence[str] | None = None,
+    normalised: bool = False,
+    placeholders: bool = True,
+    **stated: Any,
+) -> Clip:
+    """Build a clip from what a file states. ``facts.settle`` later decides whatever the file leaves open.
+
+    Args:
+        positions: ``(frames, people, joints, dims)`` as in the file.
+        options: What the user said. A given skeleton and rate spare the parsing of the file's own.
+        source: The file, for messages.
+        format: The reader's name.
+        joints: The skeleton or the joints' names, where the file or its format states them.
+        confidence: ``(frames, people, joints)``.
+        guessed_channels: What ``channels_of`` made of the values, where the file does not say what they are.
+        up: The up axis that the file or its format states.
+        usual_up: The axis to assume if the bodies show no other. By default 2D has y down and 3D has y up.
+        fps: The stated rate. By default it follows from the timestamps.
+        timestamps: ``(frames,)`` seconds, or a function that parses them, which the option ``fps`` spares.
+        person_ids: Names of the slots, where the file tracks people.
+        normalised: Whether x and y are shares of the image's width and height.
+        placeholders: Whether the format may write a missing joint as all zeros or all -1.
+        stated: Other attributes of ``Clip``, such as ``first_frame``, ``start_time``, ``units`` and ``landmarks``.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        positions = np.array(positions, dtype=np.float32)
+        confidence = None if confidence is None else np.asarray(confidence, dtype=np.float32)
+    if 0 in positions.shape:
+        raise JointwiseError(f"{source}: it holds no frames; export it again")
+    check_size(source, *positions.shape)
+    positions[missing(positions, confidence) if placeholders else ~np.isfinite(positions).all(axis=3)] = np.nan
+    skeleton, skeleton_origin = _skeleton(source, positions.shape[2], joints, options)
+    origins: dict[str, Origin] = {"skeleton": skeleton_origin, "up": "stated" if up else "assumed"}
+    if guessed_channels:
+        is_unknown = guessed_channels == UNKNOWN_CHANNELS
+        origins["channels"] = "given" if options.channels else "unknown" if is_unknown else "inferred"
+    if options.fps:
+        origins["fps"] = "overridden" if fps or timestamps is not None else "given"
+    if not stated.get("units"):
+        origins["units"] = "inferred"
+    timestamps = None if options.fps else timestamps() if callable(timestamps) else timestamps
+    timestamps = None if timestamps is None else np.asarray(timestamps, dtype=np.float64)
+    return Clip(
+        positions,
+        skeleton,
+        up=up or usual_up or ("-y" if positions.shape[3] == 2 else "y"),
+        fps=options.fps or fps or _rate(timestamps),
+        timestamps=timestamps,
+        confidence=confidence,
+        person_ids=None if person_ids is None else tuple(person_ids),
+        normalised=normalised,
+        source=str(source),
+        format=format,
+        origins=origins,
+        **stated,
+    )
+
+
+def missing(positions: np.ndarray, confidence: np.ndarray | None) -> np.ndarray:
+    """``(frames, people, joints)``: not finite, all zero, all -1, or of no confidence."""
+    first, *others = np.moveaxis(positions, 3, 0)
+    absent, same = ~np.isfinite(first), np.ones(first.shape, dtype=bool)
+    for axis in others:
+        absent |= ~np.isfinite(axis)
+        same &= axis == first
+    absent |= same & (first == -1)
+    if confidence is not None:
+        absent |= confidence <= 0
+    zero = same & (first == 0) & ~absent
+    if not zero.any():
+        return absent
+    present = (~absent & ~zero).any(axis=2)
+    if present.any() and np.nanmin(positions[~absent]) < 0:
+        # A joint that is zero whenever somebody is there, amid the others, is the origin of centred data.
+        always = np.flatnonzero(zero[present].all(axis=0))
+        others_at = positions[~absent & ~zero]
+        amid = (others_at.min(axis=0) <= 0) & (others_at.max(axis=0) >= 0)
+        if len(always) == 1 and amid.sum() >= positions.shape[3] - 1 and (amid.all() or always[0] == 0):
+            zero[..., always[0]] &= ~present
+    return absent | zero
+
+
+def _skeleton(
+    source: object, count: int, stated: Skeleton | Sequence[str] | None, options: ReadOptions
+) -> tuple[Skeleton, Origin]:
+    if options.skeleton is not None and (stated is None or isinstance(stated, Skeleton)):
+        return options.skeleton, "given"
+    if stated is None or isinstance(stated, Skeleton):
+        skeleton = stated or skeleton_for_count(count)
+        return skeleton, "inferred" if skeleton.guessed else "stated" if stated else "assumed"
+    try:
+        return skeleton_for_names(stated), "stated"
+    except JointwiseError as error:
+        raise JointwiseError(f"{source}: {error}") from error
+
+
+def _rate(timestamps: np.ndarray | None) -> float | None:
+    steps = np.diff(timestamps) if timestamps is not None else np.empty(0)
+    steps = steps[steps > 0]
+    if not len(steps):
+        return None
+    # The mean undoes rounded timestamps; leaving out long steps keeps dropped frames from lowering it.
+    # On an unsteady clock, a step must be far longer to show a drop.
+    steps_in_medians = steps / np.median(steps)
+    is_steady = np.median(abs(steps_in_medians - 1)) < 0.05
+    return float(1 / steps[steps_in_medians < (1.75 if is_steady else 4)].mean())

@@ -1,0 +1,168 @@
+"""The cells of a table as people save it: text with any usual separator, or an Excel workbook."""
+
+import csv
+import math
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jointwise.data import JointwiseError
+from jointwise.data.errors import warn
+from jointwise.io.output import replacing
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+TOP_ROWS = 50
+"""How far down a table its header may be."""
+
+_SEPARATORS = "\t;,|"  # of two that fit equally, the first
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+([eE][+-]?\d+)?\s*([;\t]|$))")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+# Text that a spreadsheet would run as a formula, behind any apostrophes that already guard it.
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+class Row(NamedTuple):
+    """A row, with its line in the file (from 1) and its cells as stripped text."""
+
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        """A cell's text; empty where the row is too short or there is no such column."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def keys(self) -> list[str]:
+        """The cells as column names, folded by `column_key`."""
+        return [column_key(cell) for cell in self.cells]
+
+
+def column_key(name: str) -> str:
+    """A name without case, spaces and punctuation: ``Start Frame`` and ``start_frame`` both give ``startframe``."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number in digits, with a decimal point or comma."""
+    return _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-")) is not None
+
+
+def parse_number(text: str) -> float:
+    """A finite number with a decimal point or comma; ValueError for anything else."""
+    number = float(text.replace("\N{MINUS SIGN}", "-").replace(",", ".")) if is_number(text) else math.nan
+    if not math.isfinite(number):
+        raise ValueError(f"{text!r} is not a number")
+    return number
+
+
+def iter_rows(path: Path, empty_width: float = math.inf) -> Generator[Row, None, None]:
+    """The rows one at a time, for tables too long to hold as text. A blank one is kept if it has this many cells."""
+    try:
+        for line, cells in _workbook_rows(path) if path.suffix.lower() == ".xlsx" else _text_rows(path):
+            stripped = list(map(str.strip, cells))
+            if any(stripped) or len(stripped) >= empty_width:
+                yield Row(line, stripped)
+    except OSError as error:
+        raise JointwiseError(f"{path}: cannot be read ({error.strerror or error}); check the path") from error
+
+
+def read_rows(path: str | os.PathLike[str]) -> list[Row]:
+    """All rows that are not blank, titles included. Cells stay text, as `write_table` was given them."""
+    return [Row(line, [_unguarded(cell) for cell in cells]) for line, cells in iter_rows(Path(path))]
+
+
+def top_rows(path: Path) -> list[Row]:
+    """The first rows, to recognise a table by; none if the file is no readable table."""
+    try:
+        with closing(iter_rows(path)) as rows:
+            return list(islice(rows, TOP_ROWS))
+    except JointwiseError:
+        return []
+
+
+def find_header(rows: Iterable[Row], is_header: Callable[[Row], bool]) -> Row | None:
+    """The first row near the top that passes the test; any above it are titles. An iterator is left just after it."""
+    return next(filter(is_header, islice(rows, TOP_ROWS)), None)
+
+
+def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a CSV file for spreadsheets: text that they would run as a formula gets a leading apostrophe."""
+    # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([_guarded(cell) for cell in row] for row in chain([header], rows))
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell.strip()}" if isinstance(cell, str) and _is_formula(cell.strip()) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(text: str) -> bool:
+    return _FORMULA.match(text) is not None and not is_number(text)
+
+
+def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    line = 1
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            top = list(islice(file, TOP_ROWS))
+            if declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0] if top else "", re.IGNORECASE):
+                top[0] = "\n"
+            separator = declared[1] if declared else _separator(top)
+            # Strict, or a quote that is never closed would swallow the rest of the file.
+            reader = csv.reader(chain(top, file), delimiter=separator, skipinitialspace=True, strict=True)
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+    except UnicodeDecodeError as error:
+        raise JointwiseError(f'{path}: not UTF-8 text; save it again as UTF-8 ("CSV UTF-8" in Excel)') from error
+    except csv.Error as error:
+        raise JointwiseError(f"{path}, line {line}: not a row of a table ({error}); check its quotes") from error
+
+
+def _separator(lines: list[str]) -> str:
+    """The character that splits the most lines, and the most evenly."""
+    lines = [_DECIMAL_COMMA.sub(".", line) if ";" in line or "\t" in line else line for line in lines]
+
+    def evenness(separator: str) -> int:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return widths.total() + max(widths.values(), default=0)
+
+    best = max(_SEPARATORS, key=evenness)
+    # Spaces separate only numbers, as NumPy and MATLAB write them; in text they are part of the cell.
+    spaced = sum(best not in line and sum(map(is_number, line.split())) > 3 for line in lines)
+    return " " if spaced > evenness(best) else best
+
+
+def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    import openpyxl
+
+    with path.open("rb") as file:
+        try:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                sheet.reset_dimensions()  # other programs than Excel state them wrongly
+            first, *others = [sheet for sheet in sheets if _holds_table(sheet)] or sheets[:1]
+            if others:
+                warn(f"{path}: only the sheet {first.title!r} is read; save each other table as a file of its own")
+            for line, values in enumerate(first.values, start=1):
+                yield line, ["" if value is None else str(value) for value in values]
+        except Warning:
+            raise
+        except Exception as error:  # openpyxl lets the errors of zipfile, zlib and its XML parser through
+            raise JointwiseError(f"{path}: not an Excel workbook ({error}); save it again as .xlsx or CSV") from error
+
+
+def _holds_table(sheet: Any) -> bool:
+    """Whether a sheet has more than a cover's notes: at least two rows of several cells."""
+    return sum(sum(value is not None for value in row) > 1 for row in islice(sheet.values, TOP_ROWS)) > 1

@@ -1,0 +1,121 @@
+"""What a joint's values are, where a file does not say: positions, depth or confidence."""
+
+import numpy as np
+
+from jointwise.data import PRESETS, JointwiseError
+from jointwise.io.options import ReadOptions
+
+UNKNOWN_CHANNELS = "xy?"
+"""Three values of which the last may be depth or confidence. It is kept as depth until the set settles it."""
+
+_HIGHEST_CONFIDENCE = 1.5  # heat-map scores pass 1
+_FEWEST_PIXELS = 20  # larger than a room in metres
+_SAMPLED_FRAMES = 2_000
+
+
+def split_channels(values: np.ndarray, channels: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """Positions and confidences from ``(..., channels)``."""
+    return (values[..., :-1], values[..., -1]) if channels.endswith("c") else (values, None)
+
+
+def channels_of(values: np.ndarray, options: ReadOptions, source: object) -> str:
+    """``xy``, ``xyc``, ``xyz`` or ``xyzc`` for ``(frames, ..., channels)``: the user's word, else the values'."""
+    count = values.shape[-1]
+    if options.channels:
+        if len(options.channels) != count:
+            raise JointwiseError(
+                f"{source}: a joint has {count} values, which does not fit `channels='{options.channels}'`"
+            )
+        return options.channels
+    if count == 2:
+        return "xy"
+    points = _sampled_points(values)
+    if count == 4:
+        if not _could_be_confidence(points[:, 3]):
+            raise JointwiseError(
+                f"{source}: a joint's fourth value is no confidence from 0 to 1; "
+                "save x, y, z alone, or give `channels='xyzc'` if it is one"
+            )
+        return "xyzc"
+    trained = options.trained
+    if trained and len(trained.channels) == 3 and trained.origins.get("channels") == "given":
+        return trained.channels
+    return _three_channels(points)
+
+
+def _three_channels(points: np.ndarray) -> str:
+    third = points[:, 2]
+    if not third.any():
+        return UNKNOWN_CHANNELS
+    in_pixels = np.abs(points[:, :2]).max() >= _FEWEST_PIXELS
+    if in_pixels and (_could_be_confidence(third) or np.isin(third, (0, 1, 2)).all()):  # 0, 1, 2: COCO's visibility
+        return "xyc"
+    if third.min() < 0 or third.max() > (_FEWEST_PIXELS / 4 if in_pixels else _HIGHEST_CONFIDENCE):
+        return "xyz"
+    return UNKNOWN_CHANNELS
+
+
+def channel_count(rows: np.ndarray, options: ReadOptions, source: object) -> int:
+    """How many values a joint has in ``(frames, joints * channels)``."""
+    width = rows.shape[1]
+    possible = [count for count in (2, 3, 4) if width % count == 0]
+    if options.channels:
+        possible = [count for count in possible if count == len(options.channels)]
+    if options.skeleton:
+        possible = [count for count in possible if count * len(options.skeleton) == width]
+    if not possible:
+        wanted = f"the {len(options.skeleton)} joints of {options.skeleton.name}" if options.skeleton else "joints"
+        raise JointwiseError(
+            f"{source}: {width} values a frame do not divide into {wanted} with {options.channels or '2, 3 or 4'} "
+            "values each; check `skeleton` and `channels`, and remove other columns"
+        )
+    if options.trained:
+        possible = [count for count in possible if count * len(options.trained.skeleton) == width] or possible
+    settled = possible if len(possible) == 1 else _likely_counts(rows, possible)
+    if len(settled) != 1:
+        readings = " or ".join(f"{width // count} joints of {count}" for count in possible)
+        raise JointwiseError(f"{source}: {width} values a frame may be {readings}; give `skeleton` or `channels`")
+    return settled[0]
+
+
+def _likely_counts(rows: np.ndarray, counts: list[int]) -> list[int]:
+    """Counts that give a preset's number of joints and a compact body: a wrong count mixes axes, which scatters it."""
+    rows = np.nan_to_num(_sampled(rows).astype(np.float64), posinf=0, neginf=0)
+    frames = {count: rows.reshape(len(rows), -1, count) for count in counts}
+    scatter = {count: joints.var(axis=1).mean() for count, joints in frames.items()}
+    preset_sizes = {len(preset) for preset in PRESETS.values()}
+    return [
+        count
+        for count, joints in frames.items()
+        if joints.shape[1] in preset_sizes
+        and scatter[count] <= 1.25 * min(scatter.values())
+        and (count < 4 or _could_be_confidence(joints[..., 3]))
+    ]
+
+
+def looks_normalised(positions: np.ndarray) -> bool:
+    """Whether x and y are shares of an image. Joints past its edges are allowed for; centred data is not taken."""
+    points = _sampled_points(positions[..., :2])
+    if not len(points):
+        return False
+    low, middle, high = np.quantile(points, (0.1, 0.5, 1), axis=0)
+    return bool((low > -0.05).all() and middle.min() < 1 and high.max() < _FEWEST_PIXELS / 4)
+
+
+def _could_be_confidence(values: np.ndarray) -> bool:
+    return bool(((values >= 0) & (values <= _HIGHEST_CONFIDENCE)).all())
+
+
+def _sampled(values: np.ndarray) -> np.ndarray:
+    return values[:: max(1, len(values) // _SAMPLED_FRAMES)]
+
+
+def _sampled_points(values: np.ndarray) -> np.ndarray:
+    """``(points, channels)`` without those that are missing or placeholders."""
+    for frames in (_sampled(values), values):  # the sample may miss the few frames that have somebody
+        points = frames.reshape(-1, values.shape[-1])
+        x, y = points[:, 0], points[:, 1]
+        points = points[np.isfinite(points).all(axis=1) & ~((x == y) & ((x == 0) | (x == -1)))]
+        if len(points):
+            break
+    return points

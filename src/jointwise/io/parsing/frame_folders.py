@@ -1,0 +1,73 @@
+"""Folders with a file a frame, of one video or of several."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from jointwise.data import JointwiseError
+from jointwise.io.parsing.errors import named_errors
+from jointwise.io.parsing.frame_names import Place, videos_among
+from jointwise.io.parsing.frames import Frame
+from jointwise.io.parsing.text import is_hidden
+
+_FILES_SAMPLED = 7
+_EMPTY_FRAME_BYTES = 200  # a frame with nobody in it is no larger, and may not show its format
+
+
+@dataclass(frozen=True)
+class FrameFiles:
+    """A format's per-frame files.
+
+    Attributes:
+        suffix: How their names end.
+        is_frame: Whether a file is one frame of this format.
+    """
+
+    suffix: str
+    is_frame: Callable[[Path], bool]
+
+    def recognises(self, path: Path) -> bool:
+        """Whether it is one such file, or a folder of them."""
+        return self.is_folder(path) or self.is_frame(path)
+
+    def is_folder(self, path: Path) -> bool:
+        """Whether most of its files are frames. One short clip does not make a folder of clips a folder of frames."""
+        files = self._files(path) if path.is_dir() else {}
+        return self._are_frames(files.values()) and bool(videos_among(files))
+
+    def read(self, path: Path, read_frame: Callable[[Path], Frame]) -> Iterator[tuple[str, list[Frame]]]:
+        """Each video's source and frames. A single file is a video of one frame."""
+        if not path.is_dir():
+            yield str(path), [read_frame(path)]
+            return
+        files = self._files(path)
+        videos = videos_among(files)
+        recognised = [title for title, places in videos.items() if self._are_frames(files[p.name] for p in places)]
+        # Where none is recognised, the user named the format, and reading will tell what is wrong.
+        titles = recognised or list(videos)
+        if not videos:
+            raise JointwiseError(
+                f"{path}: it holds no numbered {self.suffix} files; give the folder of a video's frames"
+            )
+        for title in titles:
+            source = f"{path}#{title}" if len(titles) > 1 else str(path)
+            yield source, [_placed(files[place.name], place, read_frame) for place in videos[title]]
+
+    def _files(self, folder: Path) -> dict[str, Path]:
+        """The files with this suffix, by name without it."""
+        named = {file.stem: file for file in folder.iterdir() if file.suffix.lower() == self.suffix}
+        return {name: named[name] for name in sorted(named) if not is_hidden(named[name])}
+
+    def _are_frames(self, files: Iterable[Path]) -> bool:
+        files = list(files)
+        random.Random(0).shuffle(files)  # a sample from all over the video
+        votes = (vote for file in files if (vote := self.is_frame(file)) or file.stat().st_size > _EMPTY_FRAME_BYTES)
+        sample = list(islice(votes, _FILES_SAMPLED))
+        return sum(sample) > len(sample) / 2
+
+
+def _placed(file: Path, place: Place, read_frame: Callable[[Path], Frame]) -> Frame:
+    with named_errors(file, "a frame"):
+        return read_frame(file).at(place)

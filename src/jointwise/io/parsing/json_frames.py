@@ -1,0 +1,139 @@
+"""Frames in JSON that has no fixed layout, because everybody writes their own dump of an estimator or a sensor.
+
+A clip is a list of frames, frames by number or name, a line a frame, or a file a frame.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jointwise.data import JointwiseError
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.frame_folders import FrameFiles
+from jointwise.io.parsing.frame_names import videos_among
+from jointwise.io.parsing.frames import Frame, Stack, stack
+from jointwise.io.parsing.json_fields import Fields, fields_of, first_key, first_value, no_joints_in, number_in
+from jointwise.io.parsing.json_people import CROWD_KEYS, PEOPLE_KEYS, is_person, people_in
+from jointwise.io.parsing.text import opening, text_of
+
+_LINE_SUFFIXES = (".jsonl", ".ndjson")
+_CLIP_KEYS = ("frames", "data", "sequence", "results", "framedata")
+_NUMBER_KEYS = ("frame", "frameindex", "frameidx", "framenumber", "framenum", "frameno", "frameid")
+_SECONDS_PER_UNIT = {"timestampms": 1e-3, "timems": 1e-3, "timestampusec": 1e-6, "timestampus": 1e-6}
+_TIME_KEYS = (*_SECONDS_PER_UNIT, "timestamp", "timestampsec", "timesec", "times", "time", "t")
+_LARGEST_FRAME_BYTES = 1 << 20
+_LARGEST_COUNTER = 10**9  # past this, a frame's id is a clock's reading
+
+
+class Dump(NamedTuple):
+    """One video of a dump."""
+
+    source: str
+    stack: Stack
+    fps: float | None = None
+
+
+@dataclass(frozen=True)
+class JsonDumps:
+    """One producer's dumps.
+
+    Attributes:
+        telling: A pattern near the start of its files.
+        usual: Its usual joints and channels, for a clip with nobody in it.
+    """
+
+    telling: re.Pattern[str]
+    usual: tuple[int, int]
+
+    def recognises(self, path: Path) -> bool:
+        return self._tells(path) or FrameFiles(".json", self._is_frame).is_folder(path)
+
+    def read(self, path: Path, options: ReadOptions) -> Iterator[Dump]:
+        about: Fields = {}
+        if path.is_dir():
+            videos = FrameFiles(".json", self._is_frame).read(path, lambda file: _frame(json.loads(file.read_bytes())))
+        elif path.suffix.lower() in _LINE_SUFFIXES:
+            lines = filter(str.strip, text_of(path).splitlines())
+            videos = iter([(str(path), [_frame(json.loads(line)) for line in lines])])
+        else:
+            saved = json.loads(path.read_bytes())
+            about = fields_of(first_value(fields_of(saved), ("metadata", "meta", "videoinfo"))) | fields_of(saved)
+            videos = iter([(str(path), _frames(saved))])
+        fps = first_value(about, ("fps", "framerate", "videofps"), int | float)
+        names = first_value(about, ("jointnames", "landmarknames", "keypointnames"), list)
+        for source, frames in videos:
+            found = stack(_in_seconds(frames), options, source, self.usual)
+            if names and len(names) == found.joint_count and not found.joints:
+                found = found._replace(joints=tuple(names))
+            yield Dump(source, found, fps or None)
+
+    def _tells(self, path: Path) -> bool:
+        return bool(self.telling.search(opening(path, ".json", *_LINE_SUFFIXES)))
+
+    def _is_frame(self, path: Path) -> bool:
+        if not self._tells(path) or path.stat().st_size > _LARGEST_FRAME_BYTES:
+            return False
+        try:
+            return len(_frames(json.loads(path.read_bytes()))) == 1
+        except (ValueError, TypeError, RecursionError):
+            return False
+
+
+def _frames(node: Any) -> list[Frame]:
+    if is_person(node):
+        return [_frame(node)]
+    if isinstance(node, list):
+        return [_frame(frame) for frame in node]
+    fields = fields_of(node)
+    if (listed := first_value(fields, _CLIP_KEYS, list | dict)) is not None:
+        return _frames(listed)
+    if key := first_key(fields, PEOPLE_KEYS):
+        # {"keypoints": [...]} is one frame or a whole clip, by how deep its lists go.
+        of_one_frame = key in CROWD_KEYS or not fields[key] or (_number(fields), _time(fields)) != (None, None)
+        frames = [] if of_one_frame else _frames(fields[key])
+        return frames if len(frames) > 1 else [_frame(node)]
+    return _frames_by_name(node)
+
+
+def _frames_by_name(node: Any) -> list[Frame]:
+    named = node if isinstance(node, dict) else {}
+    videos = videos_among(name for name, frame in named.items() if isinstance(frame, dict | list | None))
+    if not videos:
+        raise no_joints_in(node)
+    if len(videos) > 1:
+        raise JointwiseError(f"it holds the frames of {len(videos)} videos; save a file a video")
+    return [_frame(named[place.name]).at(place) for places in videos.values() for place in places]
+
+
+def _frame(node: Any) -> Frame:
+    fields = fields_of(node)
+    return Frame(people_in(node), _number(fields), _time(fields))
+
+
+def _number(fields: Fields) -> int | None:
+    numbers = (number_in(fields, key) for key in _NUMBER_KEYS if key in fields)
+    return next((int(n) for n in numbers if n is not None and n % 1 == 0 and n < _LARGEST_COUNTER), None)
+
+
+def _time(fields: Fields) -> float | None:
+    for key in _TIME_KEYS:
+        if (time := number_in(fields, key)) is not None:
+            return time * _SECONDS_PER_UNIT.get(key, 1)
+    return None
+
+
+def _in_seconds(frames: list[Frame]) -> list[Frame]:
+    """Times of unstated unit in seconds. Units are far enough apart that only one gives a camera's rate."""
+    times = np.array([frame.seconds for frame in frames], dtype=np.float64)
+    steps = np.diff(np.unique(times))
+    if not len(steps) or not np.isfinite(steps).all():
+        return frames
+    if (step := np.median(steps)) == 1:  # a counter, not a clock
+        return [frame._replace(seconds=None) for frame in frames]
+    unit = min((1, 1e-3, 1e-6, 1e-7, 1e-9), key=lambda unit: abs(np.log(step * unit * 30)))
+    return [frame._replace(seconds=time) for frame, time in zip(frames, (times - times.min()) * unit, strict=True)]

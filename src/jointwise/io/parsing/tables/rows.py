@@ -1,0 +1,90 @@
+"""The rows of a pose table, split into clips and each given its frame and person."""
+
+import re
+from collections.abc import Iterator
+from itertools import dropwhile
+from pathlib import Path
+
+import numpy as np
+
+from jointwise.data.errors import warn
+from jointwise.io.parsing.cells import Row, iter_rows
+from jointwise.io.parsing.tables.columns import Columns, read_columns
+from jointwise.io.parsing.tables.places import Places, frame_number, frames_from_numbers, place, repeats_before
+from jointwise.io.parsing.tables.schema import Schema
+from jointwise.io.parsing.tables.times import row_times
+
+_IMAGE_NAME = re.compile(r"(?i).*\.(png|jpe?g|bmp|tiff?|webp)")
+
+
+def read_body(path: Path, schema: Schema) -> Columns:
+    """The rows below the header."""
+    counts_frames = not schema.roles.keys().isdisjoint({"frame", "time", "joint", "person", "clip"})
+    rows = iter_rows(path) if counts_frames else iter_rows(path, empty_width=max(schema.numeric) + 1)
+    body = dropwhile(lambda row: row.line < schema.first_line, rows)
+    frames = body if counts_frames else _with_empty_frames(path, body)
+    columns = read_columns(path, frames, len(schema.names), schema.numeric, schema.roles)
+    if "joint" in columns.texts:
+        columns.texts["joint"] = columns.texts["joint"].ignoring_case()
+    return columns
+
+
+def _with_empty_frames(path: Path, rows: Iterator[Row]) -> Iterator[Row]:
+    """Where nothing else counts frames, a row of empty cells is one with nobody in it, unless it ends the table."""
+    waiting: list[Row] = []
+    kept: list[int] = []
+    for row in rows:
+        if any(row.cells):
+            kept += [line for line, _ in waiting]
+            yield from (*waiting, row)
+            waiting = []
+        else:
+            waiting.append(row)
+    if kept:
+        warn(
+            f"{path}: {len(kept)} rows of empty cells, the first on line {kept[0]}, are taken as frames with nobody "
+            "in them; delete them if they are not, or add a frame column"
+        )
+
+
+def split_clips(columns: Columns) -> list[Columns]:
+    """A part for each name in the ``clip`` column, with ``path#name`` as its source."""
+    clips = columns.texts.get("clip")
+    if clips is None or len(clips.distinct) == 1 or _IMAGE_NAME.fullmatch(clips.distinct[0]):
+        return [columns]
+    order = np.argsort(clips.codes, kind="stable")
+    parts = np.split(order, np.cumsum(np.bincount(clips.codes))[:-1])
+    return [columns.only(rows, f"{columns.source}#{name}") for name, rows in zip(clips.distinct, parts, strict=True)]
+
+
+def place_rows(columns: Columns, first_frame: int | None = None) -> Places:
+    """Each row's frame and slot. Frames count from ``first_frame``, by default the lowest number."""
+    joints = columns.texts.get("joint")
+    frame = _frames(columns, first_frame)
+    places = place(frame, columns.texts.get("person"), rows_are_people=joints is None)
+    repeated = repeats_before(frame, places.slot, *([joints.codes] if joints else [])) > 0
+    if "person" not in columns.texts and joints is None:
+        # Neighbouring rows of one frame are several people; a frame that comes round again is another recording.
+        repeated[1:] = (places.slot[1:] > 0) & (np.diff(frame) != 0)
+    if repeated.any():
+        raise columns.error(
+            np.argmax(repeated),
+            f"an earlier row has the same frame{' and joint' if joints else ''}; "
+            "tell the rows apart with a person or clip column, or remove one",
+        )
+    return places
+
+
+def _frames(columns: Columns, first_frame: int | None) -> np.ndarray:
+    if "frame" in columns.texts:
+        numbers = columns.parsed("frame", frame_number, "give each row a whole frame number, or remove the row")
+        return frames_from_numbers(columns.source, numbers, first_frame)
+    within_frame = [column for role, column in columns.texts.items() if role in ("person", "joint")]
+    if all(len(column.distinct) == 1 for column in within_frame):
+        return np.arange(len(columns.lines))
+    if "time" not in columns.texts:
+        return repeats_before(*(column.codes for column in within_frame))
+    times = row_times(columns)
+    if np.isnan(times).any():
+        raise columns.error(np.argmax(np.isnan(times)), "the row has no time; give it one, or add a frame column")
+    return np.unique(times, return_inverse=True)[1]

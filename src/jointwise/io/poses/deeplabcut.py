@@ -1,0 +1,105 @@
+"""DeepLabCut's tracks, as CSV or HDF5: columns named by scorer, individual if there are several, part and axis."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from jointwise.data import Clip, JointwiseError
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import make_clip
+from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, find_header, iter_rows, top_rows
+from jointwise.io.parsing.channels import split_channels
+from jointwise.io.parsing.hdf5 import is_hdf5_with, open_hdf5
+from jointwise.io.parsing.pandas_hdf5 import frame_groups, read_frame
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.columns import read_columns
+from jointwise.io.parsing.tables.coordinates import Coordinate, gather, stated_confidence
+from jointwise.io.parsing.tables.places import frames_from_numbers, place
+from jointwise.io.parsing.tables.rows import place_rows
+from jointwise.io.parsing.text import has_suffix
+
+_CHANNELS = {"x": "x", "y": "y", "z": "z", "likelihood": "c"}
+_SCENERY = "single"  # the individual that holds a project's unique parts, such as the corners of an arena
+_STILLS = "its rows are images labelled for training, not a video's frames; give the output of analyze_videos"
+
+_Tracks = tuple[list[Coordinate], np.ndarray, np.ndarray]
+"""What each column holds, ``(rows,)`` frames and ``(rows, columns)`` numbers."""
+
+
+def _recognises(path: Path) -> bool:
+    if has_suffix(path, *TABLE_SUFFIXES):
+        return {"bodyparts", "coords"} <= set(map(_level, top_rows(path)))
+    return is_hdf5_with(path, lambda file: bool(frame_groups(file)))
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    coordinates, frames, numbers = _from_table(path) if has_suffix(path, *TABLE_SUFFIXES) else _from_hdf5(path)
+    poses = gather(path, coordinates, numbers)
+    places = place(frames, None)
+    if places.people > 1:
+        raise JointwiseError(f"{path}: its frame numbers repeat; give each video's tracks as a file of their own")
+    positions, scores = split_channels(places.spread(path, poses.values), poses.channels)
+    clip = make_clip(
+        positions,
+        options,
+        source=path,
+        format=FORMAT.name,
+        joints=poses.joints,
+        confidence=stated_confidence(positions, scores),
+        usual_up="-y",  # triangulated tracks too are in a camera's axes
+        person_ids=poses.people if any(poses.people) else None,
+    )
+    return [clip]
+
+
+def _from_table(path: Path) -> _Tracks:
+    rows = iter_rows(path)
+    levels: dict[str, Row] = {}
+    while "coords" not in levels:
+        header = find_header(rows, lambda row: bool(_level(row)))
+        if header is None:
+            raise JointwiseError(f"{path}: it has no rows named bodyparts and coords; export it from DeepLabCut again")
+        levels[_level(header)] = header
+    names = [levels[level].cells if level in levels else [] for level in ("individuals", "bodyparts", "coords")]
+    coordinates = _coordinates(path, list(zip_longest(*names, fillvalue="")))
+    # Saving the file again with pandas puts another index before the one under the levels' names.
+    frame_column = levels["coords"].keys.index("coords")
+    columns = read_columns(path, rows, len(levels["coords"].cells), list(coordinates), {"frame": frame_column})
+    if columns.texts["frame"].distinct[0].startswith("labeled-data"):
+        raise JointwiseError(f"{path}: {_STILLS}")
+    return list(coordinates.values()), place_rows(columns).frame, columns.numbers
+
+
+def _level(row: Row) -> str:
+    """The name of the level of the header that this row is, if it is one."""
+    return next((key for key in Row(row.line, row.cells[:3]).keys if key in ("individuals", "bodyparts", "coords")), "")
+
+
+def _from_hdf5(path: Path) -> _Tracks:
+    with open_hdf5(path) as file:
+        groups = frame_groups(file)
+        if len(groups) != 1:
+            raise JointwiseError(f"{path}: it holds {len(groups)} data frames; give one video's tracks from DeepLabCut")
+        columns, index, values = read_frame(groups[0])
+    # The scorer is the first of three or four levels.
+    coordinates = _coordinates(path, [names[1:] if len(names) == 4 else ("", *names)[-2:] for names in columns])
+    if index is None:
+        raise JointwiseError(f"{path}: {_STILLS}")
+    return list(coordinates.values()), frames_from_numbers(path, index), values[:, list(coordinates)]
+
+
+def _coordinates(path: Path, names: Sequence[tuple[str, ...]]) -> dict[int, Coordinate]:
+    """The columns of animals, from each column's part and axis, after its individual if it has one."""
+    found = {
+        column: Coordinate("".join(individual), part, _CHANNELS[axis.lower()])
+        for column, (*individual, part, axis) in enumerate(names)
+        if part and axis.lower() in _CHANNELS
+    }
+    if len(found) < 2:
+        raise JointwiseError(f"{path}: it has no body parts with x and y; give DeepLabCut's tracks, or a CSV table")
+    return {column: coordinate for column, coordinate in found.items() if coordinate.person != _SCENERY} or found
+
+
+FORMAT = Format("deeplabcut", _recognises, _read)

@@ -1,0 +1,74 @@
+"""MMPose's predictions, as its inferencer and its demo scripts save them."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import PRESETS, Clip, Skeleton
+from jointwise.data.presets import ESTIMATOR_LAYOUTS
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.frame_folders import FrameFiles
+from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.text import opening
+
+_VIDEO = re.compile(r'\s*(\{\s*"(meta_info|instance_info)"|\[\s*\{[^{\[]*"instances"\s*:)')
+_IMAGE = re.compile(r'\s*\[\s*\{(?=[^{}]*"keypoints")(?=[^{}]*"keypoint_scores")(?![^{}]*"frame)')
+
+
+def _recognises(path: Path) -> bool:
+    return bool(_VIDEO.match(opening(path, ".json"))) or _IMAGES.recognises(path)
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    if path.is_dir():
+        videos = _IMAGES.read(path, lambda file: _frame({"instances": json.loads(file.read_bytes())}))
+        return [_clip(frames, {}, source, options) for source, frames in videos]
+    saved = json.loads(path.read_bytes())
+    meta, listed = (saved.get("meta_info", {}), saved["instance_info"]) if isinstance(saved, dict) else ({}, saved)
+    of_one_image = listed and "instances" not in listed[0]
+    return [
+        _clip([_frame(frame) for frame in ([{"instances": listed}] if of_one_image else listed)], meta, path, options)
+    ]
+
+
+def _frame(frame: dict[str, Any]) -> Frame:
+    number = int(frame["frame_id"]) if "frame_id" in frame else None
+    return Frame([_person(instance) for instance in frame["instances"]], number)
+
+
+def _person(instance: dict[str, Any]) -> Person:
+    positions = np.array(instance["keypoints"], dtype=np.float32)
+    positions = points(positions, positions.shape[-1])
+    scores = points(instance.get("keypoint_scores", [1] * len(positions)), 1)
+    track = instance.get("track_id", -1)
+    return Person(np.hstack([positions, scores]), None if track in (-1, None) else str(track))
+
+
+def _clip(frames: list[Frame], meta: dict[str, Any], source: object, options: ReadOptions) -> Clip:
+    found = stack(frames, options, source, usual=(meta.get("num_keypoints", 17), 3))
+    lifted = found.values.shape[3] == 4
+    return found.clip(
+        options,
+        source=source,
+        format=FORMAT.name,
+        channels="xyzc" if lifted else "xyc",
+        joints=_joints(meta, found.joint_count, lifted),
+        up="z" if lifted else None,  # MMPose turns its 3D poses upright before it saves them
+    )
+
+
+def _joints(meta: dict[str, Any], count: int, lifted: bool) -> Skeleton | Sequence[str] | None:
+    names = meta.get("keypoint_id2name", {})
+    # The whole-body preset knows the tree of the face and fingers, which MMPose's names for them do not give.
+    if len(names) == count and meta.get("dataset_name") != "coco_wholebody":
+        return [names[str(joint)] for joint in range(count)]
+    return PRESETS["h36m17"] if lifted and count == 17 else ESTIMATOR_LAYOUTS.get(count)
+
+
+_IMAGES = FrameFiles(".json", lambda path: bool(_IMAGE.match(opening(path, ".json"))))
+FORMAT = Format("mmpose", _recognises, _read)

@@ -1,0 +1,57 @@
+"""MoveNet's keypoints as people dump them: JSON frames, or the model's own ``(y, x, score)`` arrays."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from jointwise.data import Clip
+from jointwise.data.presets import ESTIMATOR_LAYOUTS
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.arrays import array_shape, load_array
+from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.json_frames import Dump, JsonDumps
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.text import has_suffix
+from jointwise.io.poses.npy_frames import npy_files
+
+_JOINTS = 17
+_SINGLE_POSE, _MULTI_POSE = (1, 1, _JOINTS, 3), (1, 6, 56)
+_LOWEST_PERSON_SCORE = 0.1  # the multi-pose model always fills its six slots
+
+_JSON = JsonDumps(
+    re.compile(r'\{(?=[^{}]*"(score|confidence)")[^{}]*"x"\s*:|"keypoints_with_scores"', re.IGNORECASE), usual=(17, 3)
+)
+_NPY = npy_files(lambda shape: shape in (_SINGLE_POSE, _MULTI_POSE))
+
+
+def _recognises(path: Path) -> bool:
+    return array_shape(path)[1:] in (_SINGLE_POSE, _MULTI_POSE) or _NPY.recognises(path) or _JSON.recognises(path)
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    if has_suffix(path, ".npy"):
+        videos = [(str(path), [_frame(output) for output in load_array(path)])]
+    elif path.is_dir() and any(path.glob("*.npy")):
+        videos = list(_NPY.read(path, lambda file: _frame(load_array(file))))
+    else:
+        return [_clip(dump, options) for dump in _JSON.read(path, options)]
+    return [_clip(Dump(source, stack(frames, options, source, _JSON.usual)), options) for source, frames in videos]
+
+
+def _frame(output: np.ndarray) -> Frame:
+    """The model's output for one image. A multi-pose row ends with a box and the person's score."""
+    if output.shape[-1] == _MULTI_POSE[-1]:
+        output = output[output[..., -1] >= _LOWEST_PERSON_SCORE][:, : _JOINTS * 3]
+    return Frame([Person(points(values, 3)) for values in output.reshape(-1, _JOINTS * 3)])
+
+
+def _clip(dump: Dump, options: ReadOptions) -> Clip:
+    found = dump.stack.unflattened(options, dump.source)
+    if found.channels is None:  # bare numbers are in the model's order
+        found = found._replace(values=found.values[..., [1, 0, 2]], channels="xyc")
+    joints = found.joints or ESTIMATOR_LAYOUTS.get(found.joint_count)
+    return found.clip(options, source=dump.source, format=FORMAT.name, joints=joints, fps=dump.fps)
+
+
+FORMAT = Format("movenet", _recognises, _read)

@@ -1,0 +1,114 @@
+"""NumPy's ``.npz``: the clip file that jointwise writes, and archives of a user's own arrays."""
+
+import json
+import os
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import Clip, JointwiseError
+from jointwise.data.errors import listed
+from jointwise.data.tracking import Tracking
+from jointwise.io.options import ReadOptions
+from jointwise.io.output import replacing
+from jointwise.io.parsing.arrays import SHAPES, clip_from_array, read_array
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.skeleton_file import skeleton_from_json, skeleton_to_json
+from jointwise.io.parsing.text import has_suffix
+
+CLIP_FILE_VERSION = 1
+
+_POSITION_KEYS = ("positions", "keypoints", "joints", "poses", "pose", "landmarks", "skeleton")
+_CONFIDENCE_KEYS = ("confidence", "scores", "keypoint_scores", "visibility")
+
+
+def _load_archive(path: Path) -> dict[str, np.ndarray]:
+    arrays = {}
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                arrays[member.filename.removesuffix(".npy")] = read_array(file, member.file_size, path)
+    return arrays
+
+
+def write_clip(clip: Clip, path: str | os.PathLike[str]) -> None:
+    """Write the whole clip as a ``.npz`` file, atomically. ``numpy.load`` reads it without pickle."""
+    fields: dict[str, Any] = {
+        "jointwise_clip_version": CLIP_FILE_VERSION,
+        "positions": clip.positions,
+        "joint_names": clip.skeleton.joints,
+        "skeleton": json.dumps(skeleton_to_json(clip.skeleton)),
+        "up": clip.up,
+        "fps": clip.fps,
+        "timestamps": clip.timestamps,
+        "confidence": clip.confidence,
+        "person_ids": clip.person_ids,
+        "normalised": clip.normalised,
+        "first_frame": clip.first_frame or None,
+        "start_time": clip.start_time,
+        "units": clip.units,
+        "image_size": clip.image_size,
+        "swap_sides": clip.swap_sides or None,
+        "landmarks": json.dumps(dict(clip.landmarks)) if clip.landmarks else None,
+        "tracking": json.dumps(asdict(clip.tracking)) if clip.tracking else None,
+        "assumed": [fact for fact, origin in clip.origins.items() if origin == "assumed"] or None,
+    }
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, **{key: value for key, value in fields.items() if value is not None})
+
+
+def _saved_clip(arrays: dict[str, np.ndarray], path: Path) -> Clip:
+    if (version := int(arrays["jointwise_clip_version"])) > CLIP_FILE_VERSION:
+        raise JointwiseError(f"{path}: a newer jointwise wrote it (clip file version {version}); upgrade jointwise")
+    return Clip(
+        arrays["positions"],
+        skeleton_from_json(json.loads(str(arrays["skeleton"]))),
+        up=str(arrays["up"]),
+        fps=float(arrays["fps"]) if "fps" in arrays else None,
+        timestamps=arrays.get("timestamps"),
+        confidence=arrays.get("confidence"),
+        person_ids=tuple(arrays["person_ids"].tolist()) if "person_ids" in arrays else None,
+        normalised=bool(arrays["normalised"]),
+        source=str(path),
+        format=FORMAT.name,
+        first_frame=int(arrays.get("first_frame", 0)),
+        start_time=float(arrays["start_time"]) if "start_time" in arrays else None,
+        units=str(arrays["units"]) if "units" in arrays else None,
+        image_size=tuple(arrays["image_size"].tolist()) if "image_size" in arrays else None,
+        swap_sides=bool(arrays.get("swap_sides")),
+        landmarks={name: tuple(place) for name, place in json.loads(str(arrays.get("landmarks", "{}"))).items()},
+        tracking=Tracking(**json.loads(str(arrays["tracking"]))) if "tracking" in arrays else None,
+        origins=dict.fromkeys(map(str, arrays.get("assumed", ())), "assumed"),
+    )
+
+
+def _users_clip(arrays: dict[str, np.ndarray], path: Path, options: ReadOptions) -> Clip:
+    tables = [key for key, array in arrays.items() if array.ndim >= 2 and key not in _CONFIDENCE_KEYS]
+    chosen = [key for key in _POSITION_KEYS if key in tables] or tables
+    if len(chosen) != 1 and "positions" not in chosen:
+        found = listed([f"{key} {array.shape}" for key, array in arrays.items()]) or "nothing"
+        raise JointwiseError(f"{path}: it holds {found}; save the joints under the name positions, as {SHAPES}")
+    names = arrays["joint_names"].astype(str).tolist() if "joint_names" in arrays else None
+    array = arrays[chosen[0]]
+    return clip_from_array(
+        array.reshape(len(array), len(names), -1) if names and array.ndim == 2 else array,
+        options,
+        str(path),
+        FORMAT.name,
+        scores=next((arrays[key] for key in _CONFIDENCE_KEYS if key in arrays), None),
+        joints=names,
+        fps=float(arrays["fps"].item()) if "fps" in arrays else None,
+        timestamps=arrays.get("timestamps"),
+        up=str(arrays["up"]) if "up" in arrays else None,
+    )
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    arrays = _load_archive(path)
+    return [_saved_clip(arrays, path) if "jointwise_clip_version" in arrays else _users_clip(arrays, path, options)]
+
+
+FORMAT = Format("npz", lambda path: has_suffix(path, ".npz"), _read)

@@ -1,0 +1,62 @@
+"""OpenPose's ``--write_json``: a JSON file a frame."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import PRESETS, Clip, Skeleton
+from jointwise.data.presets import OPENPOSE_MPI, with_hands
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.frame_folders import FrameFiles
+from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.text import opening
+
+_BODIES = (PRESETS["body25"], PRESETS["coco18"], OPENPOSE_MPI)
+_LAYOUTS: dict[int, Skeleton] = {len(layout): layout for body in _BODIES for layout in (body, with_hands(body))}
+# The body's key in versions 1.1 and later, 1.0, and 0.1; then in the first CMU release, which AlphaPose can write.
+_BODY_KEYS = ("pose_keypoints_2d", "pose_keypoints", "body_parts", "joints")
+_FRAME = re.compile(r'\s*\{[^{\[]*"(people|bodies)"\s*:\s*\[\s*(\]|\{[^{]*"(pose_keypoints(_[23]d)?|body_parts)")')
+_CMU_FRAME = re.compile(r'\s*\{[^{\[]*"bodies"\s*:\s*\[\s*\{\s*"joints"\s*:\s*\[\s*[-\d]')
+
+
+def people_in(frame: dict[str, Any]) -> list[Person]:
+    """The people of one frame in OpenPose's form."""
+    people = frame["bodies"] if "bodies" in frame else frame["people"]
+    return [person for listed in people if (person := _person(listed))]
+
+
+def _person(listed: dict[str, Any]) -> Person | None:
+    channels, ending = (4, "_3d") if listed.get("pose_keypoints_3d") else (3, "_2d")
+    body = next((listed[key] for key in (f"pose_keypoints{ending}", *_BODY_KEYS) if listed.get(key)), None)
+    if body is None:
+        return None
+    for side in ("left", "right"):
+        body = body + (listed.get(f"hand_{side}_keypoints{ending}") or listed.get(f"hand_{side}_keypoints") or [])
+    track = int(np.ravel(listed.get("person_id", -1))[0])
+    return Person(points(body, channels), str(track) if track >= 0 else None)
+
+
+def _is_frame(path: Path) -> bool:
+    text = opening(path, ".json")
+    found = _FRAME.match(text)
+    # An empty list of bodies is also what a Kinect writes.
+    return bool(found and (found[1] == "people" or '"version"' in text)) or bool(_CMU_FRAME.match(text))
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    clips = []
+    for source, frames in _FILES.read(path, lambda file: Frame(people_in(json.loads(file.read_bytes())))):
+        found = stack(frames, options, source, usual=(25, 3))
+        channels = "xyzc" if found.values.shape[3] == 4 else "xyc"
+        joints = _LAYOUTS.get(found.joint_count)
+        # In 3D the axes are the first camera's, so y is down there too.
+        clips.append(found.clip(options, source=source, format=FORMAT.name, channels=channels, joints=joints, up="-y"))
+    return clips
+
+
+_FILES = FrameFiles(".json", _is_frame)
+FORMAT = Format("openpose", _FILES.recognises, _read)

@@ -1,0 +1,25 @@
+"""JSON frames that show no producer: nested lists of numbers, or points with only x and y."""
+
+import re
+from pathlib import Path
+
+from jointwise.data import Clip
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.json_frames import JsonDumps
+from jointwise.io.parsing.reader import Format
+from jointwise.io.poses.mediapipe import landmark_clip
+
+_POINT_OBJECT = r'"x"\s*:\s*(-?\d|null)'
+_POINT_LIST = (
+    r"(\[\s*\[|(wrist|knee|nose|shoulder)\w*\"\s*:\s*\[)\s*-?\d+\.\d"  # whole numbers could be a skeleton's pairs
+)
+_JSON = JsonDumps(
+    re.compile(rf'{_POINT_OBJECT}|{_POINT_LIST}|"(keypoints|positions)"\s*:|\[\s*\[\s*\[', re.I), usual=(17, 2)
+)
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    return [landmark_clip(dump, options, FORMAT.name) for dump in _JSON.read(path, options)]
+
+
+FORMAT = Format("json", _JSON.recognises, _read)

@@ -1,0 +1,70 @@
+"""The default model's features, for use with any estimator of scikit-learn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from jointwise.data import Clip
+from jointwise.features.fusion import DescriptorBank
+from jointwise.io.options import ReadOptions
+from jointwise.models.estimator import ClipEstimator
+from jointwise.models.fusion.kernel import Scaling
+from jointwise.models.inputs import Clips, as_clips
+from jointwise.models.training import map_blocks, prepare_all
+
+_CLIPS_TO_LEARN_FROM = 256
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ActionFeatures(TransformerMixin, ClipEstimator):
+    """Turns each clip into one row of numbers: the descriptors of the default model, centred and equally spread.
+
+    A clip with nobody in it gets a row of zeros, which is the mean of the training clips.
+
+    Examples:
+        >>> import jointwise as jw
+        >>> from sklearn.linear_model import RidgeClassifier
+        >>> from sklearn.pipeline import make_pipeline
+        >>> known, new = (jw.synthetic_dataset(3, 1, movements=["squat", "punch"], seed=seed) for seed in (0, 1))
+        >>> pipeline = make_pipeline(jw.ActionFeatures(), RidgeClassifier()).fit(known.clips, known.labels)
+        >>> pipeline.score(new.clips, new.labels)
+        1.0
+    """
+
+    def fit(self, X: Clips, y: Sequence[Any] | None = None) -> Self:
+        """Learn the preparation, codebooks and scales. Labels only show which classes have several people."""
+        clips, rng = self._read(X), self.random_generator()
+        self._fit_preparation(clips, np.zeros(len(clips)) if y is None else np.asarray(y))
+        preparation = self.preparation_
+        some = [clips[at] for at in rng.permutation(len(clips))[:_CLIPS_TO_LEARN_FROM].tolist()]
+        poses = [poses for _, poses in prepare_all(some, preparation, True, self.n_jobs) if poses is not None]
+        self.bank_ = DescriptorBank.learn(poses, preparation, rng, self.n_jobs)
+        self.scaling_ = Scaling.learn(self.bank_.describe(poses))
+        return self
+
+    def transform(self, X: Clips) -> np.ndarray:
+        """``(clips, features)`` float32 values."""
+        check_is_fitted(self)
+        rows = map_blocks(self._rows, as_clips(X, ReadOptions(trained=self.preparation_.facts)), self.n_jobs)
+        return np.concatenate(rows) if rows else self._rows([])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """A name for each column: what its descriptor tells, and its number in it."""
+        check_is_fitted(self)
+        pairs = zip(self.bank_.descriptors, self.scaling_.means, strict=True)
+        return np.array([f"{each.meaning} {at}" for each, mean in pairs for at in range(len(mean))], dtype=object)
+
+    def _rows(self, clips: Sequence[Clip]) -> np.ndarray:
+        poses = [self.preparation_.apply(clip) for clip in clips]
+        rows = np.zeros((len(poses), sum(map(len, self.scaling_.means))), dtype=np.float32)
+        if shown := [each for each in poses if each is not None]:
+            # The parts that a mirror keeps and reverses add up to the clip as it is.
+            values = self.scaling_(self.bank_.describe(shown)).values
+            rows[[each is not None for each in poses]] = np.hstack([even + odd for even, odd in values])
+        return rows

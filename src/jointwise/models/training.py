@@ -1,0 +1,102 @@
+"""Training clips, checked and prepared for a classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from jointwise.data import Clip, JointwiseError, LazyClips
+from jointwise.data.dataset import take
+from jointwise.data.errors import listed, warn
+from jointwise.models.calibration import holdout_groups
+from jointwise.parallel import blocks, parallel_map
+from jointwise.prepare import Preparation, Selection
+
+Result = TypeVar("Result")
+
+_CLIPS_TO_LEARN_PREPARATION = 200
+_CLIPS_A_JOB = 128
+
+
+@dataclass(frozen=True)
+class Training:
+    """The clips that show somebody and have weight.
+
+    Attributes:
+        poses: ``(frames, people, joints, dims)`` for each clip.
+        names: Their names.
+        classes: The sorted labels.
+        codes: ``(clips,)`` indices into ``classes``.
+        weights: ``(clips,)`` with a mean of 1.
+        groups: ``(clips,)`` a number for each set of clips to hold out together.
+        by_group: Whether those are the subjects or recordings that were given.
+        rng: The source of all randomness.
+    """
+
+    poses: list[np.ndarray]
+    names: tuple[str, ...]
+    classes: np.ndarray
+    codes: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray
+    by_group: bool
+    rng: np.random.Generator
+
+    @classmethod
+    def of(
+        cls,
+        prepared: Sequence[tuple[str, np.ndarray | None]],
+        labels: np.ndarray,
+        groups: Sequence[Any] | None,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Training:
+        """From each clip's name and poses. Those with nobody in them are named and left out."""
+        if empty := [name for name, poses in prepared if poses is None]:
+            warn(f"left out, since nobody is in them: {listed(empty, 20)}")
+        shown = {at: poses for at, (_, poses) in enumerate(prepared) if poses is not None and weights[at] > 0}
+        used, poses = list(shown), list(shown.values())
+        classes, codes = np.unique(labels[used], return_inverse=True)
+        if len(classes) < 2:
+            raise JointwiseError(
+                f"training needs two classes or more, but has only {listed(classes.tolist())}; add another"
+            )
+        given = None if groups is None else [groups[at] for at in used]
+        together, by_group = holdout_groups(codes, given, twins=[hash(pose.tobytes()) for pose in poses])
+        names = tuple(prepared[at][0] for at in used)
+        return cls(poses, names, classes, codes, weights[used] / weights[used].mean(), together, by_group, rng)
+
+
+def learn_preparation(clips: Sequence[Clip], labels: np.ndarray, selection: Selection, normalise: bool) -> Preparation:
+    """From a sample that is spread evenly through the classes, since one class alone may show a second person."""
+    order = np.argsort(labels, kind="stable")
+    for stride in (1 + len(clips) // _CLIPS_TO_LEARN_PREPARATION, 1):
+        if sample := [(clip, labels[at]) for at in order[::stride] if not (clip := clips[at]).is_empty]:
+            some, their_labels = zip(*sample, strict=True)
+            return Preparation.learn(some, their_labels, selection, normalise)
+    raise JointwiseError("nobody is in any of the training clips; check them with jointwise inspect")
+
+
+def prepare_all(
+    clips: Sequence[Clip], preparation: Preparation, complete: bool, n_jobs: int | None
+) -> list[tuple[str, np.ndarray | None]]:
+    """Each clip's name and poses."""
+    prepare = partial(_prepare, preparation, complete)
+    # Preparing holds the GIL, so threads would only queue for it, unless they also read the files.
+    parts = map_blocks(prepare, clips, n_jobs) if isinstance(clips, LazyClips) else [prepare(clips)]
+    return [item for part in parts for item in part]
+
+
+def map_blocks(work: Callable[[Sequence[Clip]], Result], clips: Sequence[Clip], n_jobs: int | None) -> list[Result]:
+    """``work`` on successive blocks of clips, side by side. Lazy clips are read where they are worked on."""
+    return parallel_map(
+        work, [take(clips, range(len(clips))[block]) for block in blocks(len(clips), _CLIPS_A_JOB)], n_jobs
+    )
+
+
+def _prepare(preparation: Preparation, complete: bool, clips: Sequence[Clip]) -> list[tuple[str, np.ndarray | None]]:
+    return [(clip.name, preparation.apply(clip, complete)) for clip in clips]

@@ -1,0 +1,14 @@
+"""The table of migrations. Each turns the JSON of an older file into that of the next version, and builds nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from jointwise.store import format_1
+
+State = dict[str, Any]
+
+FORMAT_MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: format_1.migrate}
+"""From a whole model of this format to the next format."""
+
+PART_MIGRATIONS: dict[tuple[str, int], Callable[[State], State]] = {}
+"""From the state of a part, by its tag and version, to the state of its next version."""
