@@ -17,7 +17,7 @@ from jointwise.datasets.synthetic import MOVEMENTS, synthetic_recording
 from jointwise.detect.lines import Latencies, events_from_lines
 from jointwise.detect.live import replay
 from jointwise.detect.matching import hits, iou, spans_of
-from jointwise.evaluation.metrics import segment_f1
+from jointwise.detect.scores import segment_f1
 
 
 def accuracy(models: list[jw.ActionDetector], recordings) -> None:

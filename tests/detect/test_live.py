@@ -10,7 +10,7 @@ from jointwise.datasets.synthetic import synthetic_recording
 from jointwise.detect.events import segments_of
 from jointwise.detect.lines import Latencies, events_from_lines
 from jointwise.detect.live import replay
-from jointwise.evaluation.metrics import segment_f1
+from jointwise.detect.scores import segment_f1
 
 SCRIPT = ["wave left", "squat", "squat", "march"]
 

@@ -6,7 +6,7 @@ import pytest
 import jointwise as jw
 from jointwise.datasets.benchmarks import run_benchmark
 from jointwise.datasets.synthetic import synthetic_recording
-from jointwise.evaluation.metrics import segment_f1
+from jointwise.detect.scores import segment_f1
 from jointwise.prepare import streaming
 from tests.helpers import beside, changed, nobody
 

@@ -3,6 +3,7 @@ import pytest
 
 import jointwise as jw
 from jointwise import Segment
+from jointwise.detect import scores
 from jointwise.evaluation import metrics
 
 BLANK = jw.Clip(np.ones((100, 1, 1, 2)), jw.Skeleton.unnamed(1))
@@ -17,21 +18,21 @@ FOUND = [
 
 @pytest.mark.parametrize(("least_iou", "right"), [(0.1, 3), (0.25, 3), (0.5, 2)])
 def test_segment_f1(least_iou, right):
-    assert metrics.segment_f1([(TRUTH, FOUND)], least_iou) == pytest.approx(2 * right / 7)
+    assert scores.segment_f1([(TRUTH, FOUND)], least_iou) == pytest.approx(2 * right / 7)
 
 
 def test_a_segment_of_the_wrong_person_is_wrong():
     truth = jw.Recording(BLANK, (Segment("a", 0, 20, "anna"),))
-    assert [metrics.segment_f1([(truth, [Segment("a", 0, 20, name)])], 0.5) for name in ("anna", "ben")] == [1, 0]
+    assert [scores.segment_f1([(truth, [Segment("a", 0, 20, name)])], 0.5) for name in ("anna", "ben")] == [1, 0]
 
 
 def test_mean_average_precision():
-    assert metrics.mean_average_precision([(TRUTH, FOUND)], 0.25) == pytest.approx(((1 + 2 / 3) / 2 + 1) / 2)
+    assert scores.mean_average_precision([(TRUTH, FOUND)], 0.25) == pytest.approx(((1 + 2 / 3) / 2 + 1) / 2)
 
 
 def test_frame_accuracy_counts_background_within_the_span():
-    assert metrics.frame_accuracy([(TRUTH, FOUND)]) == pytest.approx(1 - (14 + 5) / 100)
-    assert metrics.frame_accuracy([(jw.Recording(BLANK, TRUTH.segments, span=(0, 50)), FOUND)]) == pytest.approx(0.92)
+    assert scores.frame_accuracy([(TRUTH, FOUND)]) == pytest.approx(1 - (14 + 5) / 100)
+    assert scores.frame_accuracy([(jw.Recording(BLANK, TRUTH.segments, span=(0, 50)), FOUND)]) == pytest.approx(0.92)
 
 
 def test_calibration_error():

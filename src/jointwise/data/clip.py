@@ -46,6 +46,7 @@ class Clip(Displayable):
         swap_sides: Whether a mirrored image was flipped back.
         landmarks: The coordinates of fixed points by name, such as the corners of an arena.
         tracking: How the poses were estimated, if the file is a video.
+        part: The frames of its file that it was cut from, if it is one labelled bout.
         origins: Where each fact came from, as ``Facts`` describes. A fact that is not listed counts as stated.
 
     Examples:
@@ -72,6 +73,7 @@ class Clip(Displayable):
     swap_sides: bool = False
     landmarks: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     tracking: Tracking | None = None
+    part: tuple[int, int] | None = None
     origins: Mapping[str, Origin] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -109,6 +111,11 @@ class Clip(Displayable):
     @property
     def name(self) -> str:
         return self.source or "clip"
+
+    @property
+    def title(self) -> str:
+        """The name, with the frames if it is a bout of a recording."""
+        return self.name + (" (frames {} to {})".format(*self.part) if self.part else "")
 
     @property
     def frames(self) -> int:
@@ -186,7 +193,8 @@ class Clip(Displayable):
 
     def between(self, start_frame: int, end_frame: int) -> Clip:
         """``cut`` for frames that are numbered like the file, as those of a ``Segment`` are."""
-        return self.cut(max(start_frame - self.first_frame, 0), max(end_frame - self.first_frame, 0))
+        rows = (max(frame - self.first_frame, 0) for frame in (start_frame, end_frame))
+        return replace(self.cut(*rows), part=(start_frame, end_frame))
 
     def only(self, slots: list[int]) -> Clip:
         """Only these slots of the people axis."""

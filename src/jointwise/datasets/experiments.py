@@ -16,7 +16,8 @@ from jointwise.datasets import BENCHMARKS, load_splits, msrc12
 from jointwise.datasets.benchmarks import run_benchmark
 from jointwise.detect import ActionDetector
 from jointwise.detect.live import replay
-from jointwise.evaluation.metrics import segment_f1, share_by
+from jointwise.detect.scores import segment_f1
+from jointwise.evaluation.metrics import share_by
 from jointwise.features.histograms import FEATURES, PAPER_RECIPE
 from jointwise.features.maps import ENCODINGS
 from jointwise.models.bag_of_words import HLPFClassifier, JKRFClassifier

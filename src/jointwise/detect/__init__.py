@@ -1,7 +1,8 @@
-"""Finding actions in long recordings and in live streams. One engine serves both."""
+"""Finding actions in long recordings and in live streams. The scorers are in ``frames`` and ``windows``."""
 
-from jointwise.detect.detector import ActionDetector, segment
+from jointwise.detect.detector import ActionDetector
 from jointwise.detect.events import Event
 from jointwise.detect.live import Stream
+from jointwise.detect.segmentation import segment
 
 __all__ = ["ActionDetector", "Event", "Stream", "segment"]

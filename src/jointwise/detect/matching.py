@@ -1,11 +1,12 @@
 """Comparing found segments with true ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from jointwise.data import Segment
+from jointwise.parallel import blocks
 
 
 def intersections(spans: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -17,6 +18,21 @@ def iou(spans: np.ndarray, others: np.ndarray) -> np.ndarray:
     """``(spans, others)`` intersection over union."""
     shared = intersections(spans, others)
     return shared / (np.diff(spans) + np.diff(others).T - shared)
+
+
+def overlapping_classes(labels: Iterable[np.ndarray], classes: int) -> np.ndarray:
+    """``(classes, classes)``: whether two happen at once, by each recording's ``(bouts, 3)`` classes, starts and ends.
+
+    Ends that merely run into each other do not count: most of the shorter bout must be shared.
+    """
+    together = np.zeros((classes, classes), dtype=bool)
+    for bouts in labels:
+        lengths = np.diff(bouts[:, 1:])
+        for block in blocks(len(bouts), 512):
+            shared = intersections(bouts[block, 1:], bouts[:, 1:])
+            first, second = np.nonzero(shared > np.minimum(lengths[block], lengths.T) / 2)
+            together[bouts[block][first, 0], bouts[second, 0]] = True
+    return together & ~np.eye(classes, dtype=bool)
 
 
 def spans_of(segments: Sequence[Segment]) -> np.ndarray:

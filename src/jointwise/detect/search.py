@@ -1,13 +1,22 @@
 """The one interface of all scorers, and the choice of one for a model."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from jointwise.data import JointwiseError
+from jointwise.data.errors import listed
 from jointwise.detect.events import Event
+from jointwise.detect.frames.search import FrameSearch
+from jointwise.detect.windows.evidence import WindowRater
 from jointwise.detect.windows.search import Finder, WindowSearch
 from jointwise.models.base import Recogniser
 from jointwise.prepare.streaming import Steps
+
+ByLabel = float | Mapping[str, float]
+"""One value for all behaviours, or values for some by name."""
 
 
 class Search(Protocol):
@@ -20,8 +29,25 @@ class Search(Protocol):
         """The remaining events, at the end of the recording."""
 
 
-def start_search(model: Recogniser, live: bool) -> Search:
+def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> Search:
+    """A detector runs the scorers that earned their place in training. A classifier scores windows as clips."""
     check_is_fitted(model)
-    if hasattr(model, "windows_"):
-        return WindowSearch(Finder(model.labeller, model.windows_, model.rules_), live)  # type: ignore[attr-defined]
-    return WindowSearch(Finder.from_clips(model.labeller), live)
+    factors = np.maximum(for_each_label(model, sensitivity, 1.0, "sensitivity"), 1e-30)
+    frames, windows, rules = (getattr(model, name, None) for name in ("frames_", "windows_", "rules_"))
+    if frames and not (live and getattr(model, "streams_windows_", False)):
+        rater = WindowRater(windows, model.labeller) if windows and not live and frames.decoder.window_weight else None
+        return FrameSearch(model, frames, rater, live, factors)
+    finder = Finder(model.labeller, windows, rules) if rules else Finder.from_clips(model.labeller)
+    return WindowSearch(finder, live, factors)
+
+
+def for_each_label(model: Recogniser, given: ByLabel, default: float, name: str) -> np.ndarray:
+    """``(classes,)`` values of the parameter ``name``."""
+    labels = [str(label) for label in model.classes_]
+    values = given if isinstance(given, Mapping) else dict.fromkeys(labels, given)
+    if unknown := sorted(map(str, set(values) - set(labels))):
+        raise JointwiseError(f"`{name}` names {listed(unknown)}, but the model's labels are {listed(labels, 40)}")
+    each = np.array([values.get(label, default) for label in labels], dtype=float)
+    if not (np.isfinite(each) & (each >= 0)).all():
+        raise JointwiseError(f"`{name}` must be a number from 0 up")
+    return each

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from jointwise.data import Clip, Recording, Segment
+from jointwise.detect import scores
 from jointwise.display import Displayable
 from jointwise.evaluation import metrics
 from jointwise.evaluation.explaining import Explanation
+from jointwise.prepare.resampling import NOMINAL_FPS
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,15 +129,18 @@ class Evaluation(Displayable):
             "protocol": self.protocol,
             "per_class": self.per_class,
         }
-        if found := self.column("found"):
-            summary |= {
-                "segment_f1": metrics.segment_f1(found, 0.5),
-                "segment_f1_25": metrics.segment_f1(found, 0.25),
-                "segment_f1_10": metrics.segment_f1(found, 0.1),
-                "frame_accuracy": metrics.frame_accuracy(found),
-                "mean_average_precision": metrics.mean_average_precision(found),
-            }
-        return summary
+        if not (found := self.column("found")):
+            return summary
+        return scores.behaviour_scores(found, NOMINAL_FPS) | {
+            "segment_f1_25": scores.segment_f1(found, 0.25),
+            "segment_f1_10": scores.segment_f1(found, 0.1),
+            "frame_accuracy": scores.frame_accuracy(found),
+            "mean_average_precision": scores.mean_average_precision(found),
+            **summary,
+        }
 
     def __repr__(self) -> str:
+        if self.column("found"):
+            figures = "frame F1 {frame_f1:.2f} and segment F1 {segment_f1:.2f}".format(**self.summary())
+            return f"Evaluation({self.method}: {figures} on {len(self.column('found'))} recordings, {self.protocol})"
         return f"Evaluation({self.method}: accuracy {self.accuracy:.1%} on {len(self.right)} clips, {self.protocol})"

@@ -14,13 +14,15 @@ from jointwise.data import Dataset, Recording, Segment
 from jointwise.data.dataset import Split
 from jointwise.data.errors import listed, warn
 from jointwise.detect.actors import with_people_tracked
-from jointwise.detect.detector import ActionDetector, segment
+from jointwise.detect.detector import ActionDetector
+from jointwise.detect.scores import scored_part
+from jointwise.detect.segmentation import segment
 from jointwise.evaluation.explaining import explain_classes
 from jointwise.evaluation.results import Evaluation, Outcome
 from jointwise.evaluation.splits import cross_validation, groups_of, shared_clips, shared_time, split_unit
 from jointwise.models.base import ClipClassifier, Recogniser
 from jointwise.models.fusion import ActionClassifier
-from jointwise.parallel import cluster_map
+from jointwise.parallel import cluster_map, parallel_map
 
 
 def train(classifier: ClipClassifier, dataset: Dataset) -> Recogniser:
@@ -90,7 +92,7 @@ def _run_split(classifier: ClipClassifier, explained_by: Mapping[str, str], spli
     model = train(classifier, split.train)
     fitted, trained = model.labeller, time.perf_counter()
     scores = fitted.score_clips(test.clips)
-    found = [_found_in(model, recording) for recording in test.recordings]
+    found = parallel_map(partial(_found_in, model), test.recordings, fitted.n_jobs, here=True)
     seconds = trained - started, time.perf_counter() - trained
 
     if unseen := sorted(set(test.labels) - set(fitted.classes_)):
@@ -116,4 +118,4 @@ def _run_split(classifier: ClipClassifier, explained_by: Mapping[str, str], spli
 
 
 def _found_in(model: Recogniser, recording: Recording) -> tuple[Recording, list[Segment]]:
-    return recording, recording.within_spans(segment(model, recording.clip))
+    return recording, scored_part(recording, segment(model, recording.clip))

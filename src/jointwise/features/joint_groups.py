@@ -49,7 +49,7 @@ class JointGroups:
         is the one farthest from those before it, and brings its mirror image.
         """
         some = poses[:: 1 + len(poses) // 200]
-        ranking = _spread_out(np.linalg.norm(some[:, :, None] - some[:, None], axis=3).mean(axis=0), skeleton)
+        ranking = key_joints_first(np.linalg.norm(some[:, :, None] - some[:, None], axis=3).mean(axis=0), skeleton)
         deviations = (poses - poses.mean(axis=0)).astype(np.float64)
         axes = np.linalg.eigh(np.einsum("tja,tjb->jab", deviations, deviations))[1][..., -1]
         axes *= np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
@@ -88,7 +88,8 @@ class JointGroups:
         return self.skeleton.path_to_root(0)[-1:], everything
 
 
-def _spread_out(distances: np.ndarray, skeleton: Skeleton) -> list[int]:
+def key_joints_first(distances: np.ndarray, skeleton: Skeleton) -> list[int]:
+    """All joints, each next the farthest from those before it by ``(joints, joints)`` distances, with its twin."""
     ranking: list[int] = []
     remoteness = distances.mean(axis=1) + distances.max()
     while len(ranking) < len(skeleton):

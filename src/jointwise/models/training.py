@@ -99,4 +99,4 @@ def map_blocks(work: Callable[[Sequence[Clip]], Result], clips: Sequence[Clip], 
 
 
 def _prepare(preparation: Preparation, complete: bool, clips: Sequence[Clip]) -> list[tuple[str, np.ndarray | None]]:
-    return [(clip.name, preparation.apply(clip, complete)) for clip in clips]
+    return [(clip.title, preparation.apply(clip, complete)) for clip in clips]

@@ -21,7 +21,7 @@ from jointwise.store.parts import stored
 _PRIOR_FRAMES = 2000
 
 
-@stored("body", "skeleton kept is_body lengths order heading prior")
+@stored("body", "skeleton kept is_body lengths order heading landmarks prior")
 @dataclass(frozen=True)
 class Body:
     """The body that a model knows.
@@ -34,6 +34,7 @@ class Body:
             NaN for a link to a landmark.
         order: How to notice joints in another order.
         heading: How to tell where it faces; None in an upright image, where nothing can be turned.
+        landmarks: The indices in the training skeleton of all fixed landmarks, whether they are in use or not.
         prior: Its usual poses.
     """
 
@@ -43,6 +44,7 @@ class Body:
     lengths: np.ndarray
     order: JointOrder
     heading: Heading | None
+    landmarks: Sequence[int] = ()
     prior: PosePrior | None = None
 
     @cached_property
@@ -100,12 +102,13 @@ def learn_body(
     if not len(kept):
         raise JointwiseError("none of the chosen joints is seen in the training clips; check `joints` and `exclude`")
 
-    is_landmark = np.zeros(len(kept), dtype=bool)
+    is_landmark, landmarks = np.zeros(len(kept), dtype=bool), []
     if skeleton.parents is None:
         is_landmark = learn_structure([poses[:, kept] for poses in bodies])[1]
+        landmarks = kept[is_landmark].tolist()
         if unasked := [joint for joint in kept[is_landmark] if joint not in asked]:
             names = listed([skeleton.joints[joint] for joint in unasked])
-            warn(f"{names} stand still and are left out as landmarks; list them in `joints` to use them")
+            warn(f"{names} stand still, so they are taken for landmarks and not for parts of the body")
             used = ~np.isin(kept, unasked)
             kept, is_landmark = kept[used], is_landmark[used]
     bodies = [np.ascontiguousarray(poses[:, kept]) for poses in bodies]
@@ -122,6 +125,7 @@ def learn_body(
         _usual_lengths(bodies, skeleton, ~is_landmark),
         JointOrder.learn(bodies, skeleton),
         heading=Heading.learn(bodies, skeleton, ~is_landmark, overhead) if turns else None,
+        landmarks=landmarks,
     )
     return replace(body, prior=PosePrior.learn(_sample_poses(body, bodies, normalise)))
 

@@ -14,16 +14,17 @@ from jointwise.prepare.anatomy import masked_mean, spanning_tree
 from jointwise.store.parts import stored
 
 _ODD_EXCESS = {2: 2.0, 3: 1.7}  # by dimensions: in an image, limbs cross
+_FRAMES = 8
 _LEAST_PAIRS = 28  # of eight joints; fewer correlate by chance
 _UNRELATED = 0.25  # the rank correlation below which distances have nothing to do with those of training
 
 
 @compiled
-def mean_distances(poses: np.ndarray) -> np.ndarray:
-    """``(joints, joints)`` over a few of the ``(frames, joints, dims)``; NaN for two that are not seen together."""
+def mean_distances(poses: np.ndarray, frames: int) -> np.ndarray:
+    """``(joints, joints)`` over some of the ``(frames, joints, dims)``; NaN for two that are not seen together."""
     joints = poses.shape[1]
     sums, counts = np.zeros((joints, joints)), np.zeros((joints, joints))
-    for frame in range(0, len(poses), 1 + (len(poses) - 1) // 8):
+    for frame in range(0, len(poses), 1 + (len(poses) - 1) // frames):
         for first in range(joints):
             for second in range(joints):
                 squared = 0.0
@@ -56,7 +57,7 @@ def _better_preset(distances: np.ndarray, skeleton: Skeleton) -> Skeleton | None
 
 
 def _usual_distances(bodies: Sequence[np.ndarray]) -> np.ndarray:
-    each = np.array([mean_distances(poses) for poses in bodies[:: 1 + len(bodies) // 50]])
+    each = np.array([mean_distances(poses, _FRAMES) for poses in bodies[:: 1 + len(bodies) // 50]])
     return masked_mean(each / (masked_mean(each, (1, 2), keepdims=True) + 1e-30), 0)
 
 
@@ -92,12 +93,12 @@ class JointOrder:
 
     @classmethod
     def learn(cls, bodies: Sequence[np.ndarray], skeleton: Skeleton) -> JointOrder:
-        excesses = [tree_excess(mean_distances(poses), skeleton.bones) for poses in bodies]
+        excesses = [tree_excess(mean_distances(poses, _FRAMES), skeleton.bones) for poses in bodies]
         return cls(_usual_distances(bodies), float(np.quantile(excesses, 0.95)))
 
-    def check(self, poses: np.ndarray, skeleton: Skeleton, source: str) -> None:
+    def check(self, poses: np.ndarray, skeleton: Skeleton, source: str, frames: int = _FRAMES) -> None:
         """Long bones alone may be an estimator's wild guesses, so they need a second sign."""
-        distances = mean_distances(np.ascontiguousarray(poses))
+        distances = mean_distances(np.ascontiguousarray(poses), frames)
         excess = tree_excess(distances, skeleton.bones)
         rival = _better_preset(distances, skeleton) if excess > 1.1 * self.excess else None
         if rival or (excess > max(1.25 * self.excess, 1.7) and self._is_unrelated(distances)):

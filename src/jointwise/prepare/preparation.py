@@ -13,12 +13,14 @@ from jointwise.prepare.body import Body, learn_body
 from jointwise.prepare.cleaning import Cleaner, Cleaning, without_wild
 from jointwise.prepare.mapping import conform
 from jointwise.prepare.normalisation import normalised
+from jointwise.prepare.orientation import upright
 from jointwise.prepare.people import choose_actors, count_actors, track
 from jointwise.prepare.resampling import NOMINAL_FPS, resample
 from jointwise.store.parts import stored
 
 MOST_PEOPLE = 4
 """The most people that a model looks at together unless it is asked for more."""
+_CHECKED_FRAMES = 200
 
 
 @stored("selection", "joints exclude min_confidence people actor ignore_depth")
@@ -119,8 +121,31 @@ class Preparation:
         """
         if (positions := self.cleaned(clip)) is None:
             return None
-        self.body.order.check(positions[:, 0], self.skeleton, clip.name)
+        if clip.part is None:  # one bout may be badly tracked; the order of joints is its whole file's
+            self.body.order.check(positions[:, 0], self.skeleton, clip.name)
         return self.poses(positions, complete)
+
+    def check_order(self, recording: Clip) -> None:
+        """Refuse a long recording whose joints are not in the order of training, judged by frames from all of it."""
+        frames = np.flatnonzero(recording.seen.any(axis=(1, 2)))
+        some = frames[:: 1 + len(frames) // _CHECKED_FRAMES]
+        if len(some):
+            confidence = None if recording.confidence is None else recording.confidence[some]
+            sample = self.observe(
+                replace(recording, positions=recording.positions[some], confidence=confidence, timestamps=None)
+            )
+            fullest = sample.positions[np.arange(len(some)), sample.seen.sum(axis=2).argmax(axis=1)]
+            self.body.order.check(fullest, self.skeleton, recording.name, frames=len(some))
+
+    def landmarks_in(self, clip: Clip) -> dict[str, np.ndarray]:
+        """The fixed points of a clip's scene with y up: those that it lists, and the joints that stood still in training."""
+        places = {name: upright(np.array(place), clip.up)[: self.dims] for name, place in clip.landmarks.items()}
+        if len(self.body.landmarks):
+            positions = conform(clip, self.facts, self.dims, self.selection.min_confidence).positions
+            for joint in self.body.landmarks:
+                if len(seen := positions[:, :, joint][~np.isnan(positions[:, :, joint, 0])]):
+                    places[self.facts.skeleton.joints[joint]] = np.median(seen, axis=0)
+        return places
 
     def poses(self, positions: np.ndarray, complete: bool = True) -> np.ndarray:
         """The last steps of ``apply``, for cleaned positions of the chosen people at the model's rate."""

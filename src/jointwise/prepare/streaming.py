@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from jointwise.prepare.preparation import Preparation
 from jointwise.prepare.resampling import Resampler, interpolate
 
 FRAMES_A_PIECE = 1024
+_FRAMES_FOR_LANDMARKS = 100
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,14 @@ class Steps:
         seen: ``(steps, people, joints)`` from 0 to 1: whether the joint was tracked, before gaps were bridged.
         frames: ``(steps,)`` the fractional rows of the recording at which the steps fall.
         people: The name of each slot.
+        landmarks: The scene's fixed points, as far as they have been seen.
     """
 
     positions: np.ndarray
     seen: np.ndarray
     frames: np.ndarray
     people: tuple[str, ...]
+    landmarks: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
 class PoseStream:
@@ -48,12 +52,18 @@ class PoseStream:
         self._tracker = Tracker(*shape) if follow_people else None
         self._steps: tuple[Cleaner, Resampler] | None = None
         self._people: tuple[str, ...] = ()
+        self._landmarks: dict[str, deque[np.ndarray]] = {}
+        self._places: dict[str, np.ndarray] = {}
         self._times, self._seen = np.empty(0), np.empty((0, 0, shape[0], 1), dtype=np.float32)
         self._previous, self._frames = np.empty((0, 0, shape[0], shape[1] + 1), dtype=np.float32), 0
 
     def push(self, clip: Clip, times: np.ndarray | None = None) -> Steps:
         """The steps that the next frames make final. ``times`` stand for timestamps that may run backwards."""
         preparation = self._preparation
+        if self._frames < _FRAMES_FOR_LANDMARKS or len(self._landmarks) < len(preparation.body.landmarks):
+            for name, place in preparation.landmarks_in(clip).items():
+                self._landmarks.setdefault(name, deque(maxlen=_FRAMES_FOR_LANDMARKS)).append(place)
+            self._places = {name: np.median(places, axis=0) for name, places in self._landmarks.items()}
         clip = preparation.observe(clip)
         clip = self._tracker.follow(clip) if self._tracker else clip
         if self._steps is None:
@@ -81,12 +91,14 @@ class PoseStream:
         steps = interpolate(joined, frames - self._frames + len(self._previous))
         self._times, self._seen = self._times[count:], self._seen[count:]
         self._previous, self._frames = joined[-1:], self._frames + count
-        return Steps(np.ascontiguousarray(steps[..., :-1]), np.nan_to_num(steps[..., -1]), frames, self._people)
+        return Steps(
+            np.ascontiguousarray(steps[..., :-1]), np.nan_to_num(steps[..., -1]), frames, self._people, self._places
+        )
 
 
-def steps_of(clip: Clip, preparation: Preparation) -> Iterator[Steps]:
+def steps_of(clip: Clip, preparation: Preparation, frames_a_piece: int | None = None) -> Iterator[Steps]:
     """A whole recording through a ``PoseStream``."""
     stream = PoseStream(preparation, follow_people=clip.people > 1)
-    for block in blocks(clip.frames, FRAMES_A_PIECE):
+    for block in blocks(clip.frames, frames_a_piece or FRAMES_A_PIECE):
         yield stream.push(clip.cut(block.start, block.stop))
     yield stream.close()

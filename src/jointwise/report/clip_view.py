@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from jointwise.data import Clip, JointwiseError, Segment
-from jointwise.detect.detector import ActionDetector, segment
+from jointwise.detect import ActionDetector, segment
 from jointwise.models.base import Recogniser
 from jointwise.report.animation import write_gif, write_strip
 from jointwise.report.canvas import FIGURE_SUFFIXES

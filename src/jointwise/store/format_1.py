@@ -55,6 +55,8 @@ _RENAMED = {
 }
 _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
+    "body": {"landmarks": []},
+    "detector": {"frames_": None, "estimate_": None, "streams_windows_": True},
     "course": {"parts": 6},
     "words": {"parts": 3},
     "covariance": {"faint": 0.02},

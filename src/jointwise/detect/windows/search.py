@@ -42,8 +42,8 @@ class Finder:
 class _Watch:
     """Scores and decodes the windows of one person, for as long as they stay."""
 
-    def __init__(self, finder: Finder, person: str | None, live: bool) -> None:
-        self._finder, self._person, self._live = finder, person, live
+    def __init__(self, finder: Finder, person: str | None, live: bool, sensitivities: np.ndarray) -> None:
+        self._finder, self._person, self._live, self._factors = finder, person, live, sensitivities**0.25
         self._scanner, rate = finder.scanner(), finder.classifier.preparation_.rate
         longest, strides = max(self._scanner.grid.lengths), self._scanner.grid.strides
         patience = max(round(PATIENCE_SECONDS * rate), max(strides)) if live else longest
@@ -71,6 +71,7 @@ class _Watch:
         if not (len(spans) or last):
             return []
         scores = self._scanner.score(spans) if len(spans) else np.empty((0, 2, len(self._finder.rules.is_state)))
+        scores = scores * self._factors
         marks = self._states.push(spans, scores[:, 1], now, last)
         final = self._relabelled(self._intervals.push(spans, scores[:, 0], now, last))
         leader = self._intervals.leader
@@ -110,8 +111,8 @@ class _Watch:
 class WindowSearch:
     """Watches everybody in a stream of poses."""
 
-    def __init__(self, finder: Finder, live: bool) -> None:
-        self._finder, self._live = finder, live
+    def __init__(self, finder: Finder, live: bool, sensitivities: np.ndarray) -> None:
+        self._finder, self._live, self._sensitivities = finder, live, sensitivities
         self._presence = Presence(finder.classifier.preparation_)
         self._watches: dict[str | None, _Watch] = {}
 
@@ -122,7 +123,7 @@ class WindowSearch:
                 events += self._watches.pop(piece.person).close()
                 continue
             if piece.person not in self._watches:
-                self._watches[piece.person] = _Watch(self._finder, piece.person, self._live)
+                self._watches[piece.person] = _Watch(self._finder, piece.person, self._live, self._sensitivities)
             events += self._watches[piece.person].push(piece)
         return events
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from jointwise.data import Segment
-from jointwise.detect.matching import f1, hits, intersections
+from jointwise.detect.matching import f1, hits, overlapping_classes
 from jointwise.detect.windows.decoding import IntervalDecoder, Rules, StateDecoder
 from jointwise.detect.windows.features import Grid
 from jointwise.detect.windows.tracks import Track
@@ -30,7 +30,8 @@ def choose_rules(
     too_long = long > 1.3 * max(grid.lengths)
     window = min(grid.lengths, key=lambda length: abs(length - min(np.median(usual) / 2, 2 * rate)))
     patience = np.minimum(short / 3, 2 * rate).astype(np.int64)
-    rules = Rules(_THRESHOLDS[0], too_long, _STATE_THRESHOLDS[0], window, patience, _overlapping(tracks, classes))
+    together = overlapping_classes((np.column_stack([track.codes, track.spans]) for track in tracks), classes)
+    rules = Rules(_THRESHOLDS[0], too_long, _STATE_THRESHOLDS[0], window, patience, together)
     true = np.bincount(np.concatenate([held.track.codes for held in held_out]), minlength=classes)
 
     # A window suppresses only weaker ones, so one decoding at the lowest threshold serves them all.
@@ -49,15 +50,6 @@ def choose_rules(
         score = _tally_f1(np.where(is_state, stated, counted[at]).sum(axis=1), true.sum())
         options.append((replace(all_states, is_state=is_state, threshold=float(_THRESHOLDS[at])), float(score)))
     return max(options, key=lambda option: option[1])
-
-
-def _overlapping(tracks: Sequence[Track], classes: int) -> np.ndarray:
-    together = np.zeros((classes, classes), dtype=bool)
-    for track in tracks:
-        lengths = np.diff(track.spans)
-        first, second = np.nonzero(intersections(track.spans, track.spans) > np.minimum(lengths, lengths.T) / 2)
-        together[track.codes[first], track.codes[second]] = True
-    return together & ~np.eye(classes, dtype=bool)
 
 
 def _judged(held_out: Sequence[HeldOut], rules: Rules, longest: int, states: bool) -> np.ndarray:

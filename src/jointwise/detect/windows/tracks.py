@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointwise.data import Clip, Recording
+from jointwise.detect.actors import labels_by_actor
 from jointwise.detect.matching import intersections, iou, spans_of
 from jointwise.detect.windows.presence import Piece, Presence
 from jointwise.prepare import Preparation
-from jointwise.prepare.people import choose_actors, person_names
 from jointwise.prepare.streaming import steps_of
+
+_LONGEST_TRACK = 10_000
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,17 @@ class Track:
         positions: ``(steps, people, joints, dims)``.
         spans: ``(actions, 2)`` starts and ends.
         codes: ``(actions,)`` classes.
-        group: The number of its subject or recording.
+        fold: That of its recording; None if each recording is cut into folds.
+        frames: ``(steps,)`` in the file's numbering.
+        owner: The number of its recording, and its person.
     """
 
     positions: np.ndarray
     spans: np.ndarray
     codes: np.ndarray
-    group: int
+    fold: int | None
+    frames: np.ndarray
+    owner: tuple[int, str | None]
 
     def targets(self, windows: np.ndarray, classes: int) -> np.ndarray:
         """``(windows, 2, classes)``: each window's best IoU with a class, and the share of it that the class covers."""
@@ -48,21 +54,20 @@ class Track:
         return np.flatnonzero(free)
 
 
-def tracks_of(recording: Recording, preparation: Preparation, classes: Sequence[str], group: int) -> Iterator[Track]:
-    """The tracks in the labelled span of a tracked recording. A label without a person goes to its actor."""
-    clip, rule = recording.clip, preparation.selection.actor
-    owned = []
-    for segment in (segment for segment in recording.segments if segment.label in classes):
-        owner = segment.person or person_names(choose_actors(recording.cut(segment), 1, rule))[0]
-        owned.append((None if preparation.people > 1 else owner, segment))
-
+def tracks_of(
+    number: int, recording: Recording, preparation: Preparation, classes: Sequence[str], fold: int | None
+) -> Iterator[Track]:
+    """The tracks in the labelled time of a tracked recording. Long ones are cut, so that each fits in memory."""
+    owned = labels_by_actor(recording, preparation)
     for first, end in recording.spans:
-        for person, positions, frames in _presences(clip.between(first, end), preparation):
-            segments = [segment for owner, segment in owned if owner == person]
-            spans = np.searchsorted(frames + first, spans_of(segments) - 0.5)
+        for person, positions, frames in _presences(recording.clip.between(first, end), preparation):
+            segments = [segment for segment in owned.get(person, ()) if segment.label in classes]
             codes = np.array([classes.index(segment.label) for segment in segments], dtype=np.int64)
-            seen = spans[:, 1] > spans[:, 0]
-            yield Track(positions, spans[seen], codes[seen], group)
+            parts = np.array_split(np.arange(len(frames)), 1 + len(frames) // _LONGEST_TRACK)
+            for part in (slice(steps[0], steps[-1] + 1) for steps in parts if person in owned):
+                spans = np.searchsorted(frames[part] + first, spans_of(segments) - 0.5)
+                seen = spans[:, 1] > spans[:, 0]
+                yield Track(positions[part], spans[seen], codes[seen], fold, frames[part] + first, (number, person))
 
 
 def _presences(clip: Clip, preparation: Preparation) -> Iterator[tuple[str | None, np.ndarray, np.ndarray]]:

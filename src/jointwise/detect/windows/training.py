@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from jointwise import progress
+from jointwise.detect.folds import FOLDS
+from jointwise.detect.idleness import idle
 from jointwise.detect.windows.features import MEMORY_SECONDS, Grid, WindowFeatures
 from jointwise.detect.windows.scanners import WindowModel
 from jointwise.detect.windows.signals import FrameSignals
@@ -20,7 +22,6 @@ from jointwise.prepare import Preparation
 LONGEST_WINDOW_SECONDS = 12.0
 _WINDOWS = (3_000, 18_000)  # at most: over actions, and elsewhere
 _INDUCING_WINDOWS = 900
-_FOLDS = 5
 _HELD_OUT_STEPS = 40_000
 _STILL_POSES = 24
 _RIDGE, _EXPONENT = 1.5, 2.0
@@ -37,9 +38,9 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class _Sample:
-    """Windows of one track to learn from, with the running sums that describe them."""
+    """Windows of one track to learn from."""
 
-    sums: np.ndarray
+    track: Track
     windows: np.ndarray
     targets: np.ndarray
     folds: np.ndarray
@@ -55,67 +56,60 @@ def learn_windows(
 
     stills = _still_tracks(tracks, preparation, min(2 * max(grid.lengths), round(6 * rate)), rng)
     everything = [*tracks, *stills]
-    signals = [
-        FrameSignals(preparation, MEMORY_SECONDS).push(track.positions)
-        for track in progress.tracked("Reading movement", everything)
-    ]
     stride = 1 + sum(len(track.positions) for track in tracks) // 2000
-    some = [np.concatenate([signal[::stride] for signal in kind]) for kind in zip(*signals[: len(tracks)], strict=True)]
-    features = WindowFeatures.learn(some, rate, rng)
-    sums = [np.pad(features.running_sums(signal), ((1, 0), (0, 0))) for signal in signals]
-    del signals
+    signals = (FrameSignals(preparation, MEMORY_SECONDS).push(track.positions) for track in tracks)
+    some = [[signal[::stride].copy() for signal in kinds] for kinds in signals]
+    features = WindowFeatures.learn([np.concatenate(kind) for kind in zip(*some, strict=True)], rate, rng)
 
-    folds = _folds(everything)
-    samples = _draw_windows(everything, len(tracks), sums, folds, grid, classes, rng)
-    model = _with_inducing_windows(features, grid, samples, rng)
-    coefficients = _fit_folds(model, samples, n_jobs)
+    def sums_of(track: Track) -> np.ndarray:
+        """Made again on each use, since those of all tracks together would fill the memory."""
+        return np.pad(
+            features.running_sums(FrameSignals(preparation, MEMORY_SECONDS).push(track.positions)), ((1, 0), (0, 0))
+        )
+
+    samples = _draw_windows(everything, len(tracks), grid, classes, rng)
+    model = _with_inducing_windows(features, grid, samples, sums_of, rng)
+    coefficients = _fit_folds(model, samples, sums_of, n_jobs)
 
     def held_out(at: int) -> HeldOut:
-        windows = grid.ending(0, min(len(tracks[at].positions), _HELD_OUT_STEPS), last=True)
+        windows = grid.ending(0, len(tracks[at].positions), last=True)
+        sums, folds = sums_of(tracks[at]), _folds(tracks[at])
         scores = np.zeros((len(windows), 2 * classes), dtype=np.float32)
         for block in blocks(len(windows), 2048):
-            rows, their_folds = model.kernel_rows(sums[at], windows[block]), folds[at][windows[block].sum(axis=1) // 2]
+            rows, their_folds = model.kernel_rows(sums, windows[block]), folds[windows[block].sum(axis=1) // 2]
             for fold in np.unique(their_folds):
                 scores[block][their_folds == fold] = rows[their_folds == fold] @ coefficients[fold]
         return HeldOut(tracks[at], windows, model.scores(windows, scores))
 
-    order = rng.permutation(len(tracks))
+    # Whole recordings are held out, as many as give enough actions to choose thresholds by.
+    turns = rng.permutation(1 + max(track.owner[0] for track in tracks))
+    order = np.array(sorted(range(len(tracks)), key=lambda at: turns[tracks[at].owner[0]]))
     before = np.cumsum([0, *(len(tracks[at].positions) for at in order[:-1])])
-    return replace(model, coefficients=coefficients[-1]), parallel_map(
-        held_out, order[before < _HELD_OUT_STEPS], n_jobs
-    )
+    held = parallel_map(held_out, order[before < _HELD_OUT_STEPS], n_jobs, here=True)
+    return replace(model, coefficients=coefficients[-1]), held
 
 
 def _still_tracks(
     tracks: Sequence[Track], preparation: Preparation, steps: int, rng: np.random.Generator
 ) -> list[Track]:
-    """Background poses, frozen and jittered: doing nothing for long is rarely recorded, but common in use."""
-    moments = [(track, step) for track in tracks for step in track.background()[::5]]
+    """Background poses that are held for long."""
+    moments = [(track, step) for track in tracks for step in track.background()[:: 5 + len(track.positions) // 200]]
     stills = []
     for at in rng.permutation(len(moments))[:_STILL_POSES]:
         track, step = moments[at]
-        pose = track.positions[step]
-        size = preparation.body.size(np.ascontiguousarray(pose))
-        noise = rng.normal(0, size * rng.uniform(0, 0.06), (steps, *pose.shape)).astype(np.float32)
-        stills.append(Track(pose + noise, track.spans[:0], track.codes[:0], track.group))
+        held = idle(track.positions[step], steps, preparation, rng)
+        stills.append(replace(track, positions=held, spans=track.spans[:0], codes=track.codes[:0]))
     return stills
 
 
-def _folds(tracks: Sequence[Track]) -> list[np.ndarray]:
-    """Each step's fold: by subject or recording, or with fewer than three of those, by fifths of each track."""
-    by_group = len({track.group for track in tracks}) >= 3
-    return [
-        np.full(steps, track.group % _FOLDS) if by_group else np.arange(steps) * _FOLDS // steps
-        for track in tracks
-        for steps in [len(track.positions)]
-    ]
+def _folds(track: Track) -> np.ndarray:
+    steps = len(track.positions)
+    return np.arange(steps) * FOLDS // steps if track.fold is None else np.full(steps, track.fold)
 
 
 def _draw_windows(
     tracks: Sequence[Track],
     recorded: int,
-    sums: Sequence[np.ndarray],
-    folds: Sequence[np.ndarray],
     grid: Grid,
     classes: int,
     rng: np.random.Generator,
@@ -134,7 +128,7 @@ def _draw_windows(
         targets = track.targets(windows, classes)
         targets[:, 0] = _fit_from_iou(targets[:, 0])
         samples.append(
-            _Sample(sums[at], windows, targets.reshape(len(windows), -1), folds[at][windows.sum(axis=1) // 2])
+            _Sample(track, windows, targets.reshape(len(windows), 2 * classes), _folds(track)[windows.sum(axis=1) // 2])
         )
     return samples
 
@@ -155,26 +149,34 @@ def _fit_from_iou(iou: np.ndarray) -> np.ndarray:
 
 
 def _with_inducing_windows(
-    features: WindowFeatures, grid: Grid, samples: Sequence[_Sample], rng: np.random.Generator
+    features: WindowFeatures,
+    grid: Grid,
+    samples: Sequence[_Sample],
+    sums_of: Callable[[Track], np.ndarray],
+    rng: np.random.Generator,
 ) -> WindowModel:
     share = _INDUCING_WINDOWS / sum(len(sample.windows) for sample in samples)
-    drawn = [(sample.sums, sample.windows[rng.random(len(sample.windows)) < share]) for sample in samples]
-    parts = [features.describe(sums, windows) for sums, windows in drawn if len(windows)]
+    drawn = [(sample.track, sample.windows[rng.random(len(sample.windows)) < share]) for sample in samples]
+    parts = [features.describe(sums_of(track), windows) for track, windows in drawn if len(windows)]
     described = [np.concatenate(descriptor, axis=1) for descriptor in zip(*parts, strict=True)]
     scaling = Scaling.learn(described, _EXPONENT)
     values = tuple(descriptor.astype(np.float16) for descriptor in scaling(described).values)
     return WindowModel(features, grid, scaling, Support(values, np.empty(0)), np.empty(0))
 
 
-def _fit_folds(model: WindowModel, samples: Sequence[_Sample], n_jobs: int | None) -> list[np.ndarray]:
+def _fit_folds(
+    model: WindowModel, samples: Sequence[_Sample], sums_of: Callable[[Track], np.ndarray], n_jobs: int | None
+) -> list[np.ndarray]:
     """The coefficients without each fold in turn, and last those from all windows."""
     gram = model.inducing.points.gram(np.ones(len(model.inducing.values)), model.mirror, n_jobs)
-    solver = Nystroem(gram, _RIDGE, samples[0].targets.shape[1], _FOLDS)
+    solver = Nystroem(gram, _RIDGE, samples[0].targets.shape[1], FOLDS)
 
-    def add(fold: int) -> None:
-        if parts := [(sample, sample.folds == fold) for sample in samples if fold in sample.folds]:
-            rows = np.concatenate([model.kernel_rows(sample.sums, sample.windows[used]) for sample, used in parts])
-            solver.add(rows, np.concatenate([sample.targets[used] for sample, used in parts]), fold)
+    def rows_of(sample: _Sample) -> np.ndarray:
+        return model.kernel_rows(sums_of(sample.track), sample.windows)
 
-    parallel_map(add, range(_FOLDS), n_jobs, here=True)
-    return [solver.coefficients(without) for without in (*range(_FOLDS), None)]
+    samples = [sample for sample in samples if len(sample.windows)]
+    rows = np.concatenate(parallel_map(rows_of, progress.tracked("Rating windows", samples), n_jobs, here=True))
+    targets, folds = (np.concatenate([getattr(sample, name) for sample in samples]) for name in ("targets", "folds"))
+    for fold in range(FOLDS):
+        solver.add(rows[folds == fold], targets[folds == fold], fold)
+    return [solver.coefficients(without) for without in (*range(FOLDS), None)]

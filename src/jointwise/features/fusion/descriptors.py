@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jointwise.features.fusion.sampling import Scene, sample
+from jointwise.features.fusion.sampling import Samples, sample
 from jointwise.features.fusion.signals import SIGNALS
 from jointwise.features.fusion.summaries import Convolutions, Course, Covariance, Deviation, Quantiles, Words
 from jointwise.features.jkrf import kinetic
@@ -105,15 +105,15 @@ class DescriptorBank:
         sampling = SAMPLES, step_frames(rate), WARP
         samples, seconds, _ = _viewpoints(some, rate, together, turns, sampling)
         joint_groups = JointGroups.learn(samples[1, :, 0], skeleton, _MAX_PAIRS, _MAX_TRIPLETS)
-        scene = Scene(samples, seconds, joint_groups)
+        motion = Samples(samples, seconds, joint_groups)
         table = [*ONE_PERSON, *(BETWEEN_PEOPLE if together else ())]
         # A skeleton of one or two joints has no pairs or triplets.
-        table = [row for row in table if all(scene[SIGNALS[name]].size for name in row[2])]
+        table = [row for row in table if all(motion[SIGNALS[name]].size for name in row[2])]
 
         def learn_descriptor(job: tuple[tuple[str, Any, Sequence[str], float], np.random.Generator]) -> Descriptor:
             (meaning, summary, signals, weight), seed = job
             return Descriptor(
-                meaning, summary.learn([scene[SIGNALS[name]] for name in signals], seed), tuple(signals), weight
+                meaning, summary.learn([motion[SIGNALS[name]] for name in signals], seed), tuple(signals), weight
             )
 
         descriptors = parallel_map(learn_descriptor, zip(table, rng.spawn(len(table)), strict=True), n_jobs)
@@ -125,9 +125,9 @@ class DescriptorBank:
             clips, self.rate, self.together, self.turns, (self.samples, self.step, self.warp)
         )
         both = np.concatenate([samples, mirror(samples, self.joint_groups.skeleton)], axis=1)
-        scene, described = Scene(both, seconds * 2, self.joint_groups), []
+        motion, described = Samples(both, seconds * 2, self.joint_groups), []
         for descriptor in self.descriptors:
-            values = descriptor.summary([scene[SIGNALS[name]] for name in descriptor.signals]).reshape(
+            values = descriptor.summary([motion[SIGNALS[name]] for name in descriptor.signals]).reshape(
                 2, len(seconds), -1
             )
             described.append(values if roles is None else (roles @ values).reshape(2, len(clips), -1))

@@ -49,7 +49,7 @@ def sample(poses: np.ndarray, count: int, step: int, warp: float) -> np.ndarray:
     return samples.reshape(3, count, *poses.shape[1:])
 
 
-class Scene(Motion):
+class Samples(Motion):
     """The samples of several clips, one clip after another, seen from one person each.
 
     Attributes:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from jointwise.features.fusion.sampling import Scene
+from jointwise.features.fusion.sampling import Samples
 from jointwise.features.jkrf import geometric, kinetic
 from jointwise.features.motion import Feature
 from jointwise.features.vectors import lengths, offsets
@@ -35,112 +35,114 @@ def _per_clip_size(series: np.ndarray) -> np.ndarray:
     return series / np.sqrt(np.einsum("cns,cns->n", series, series) / series.shape[2] + np.float32(1e-3))[:, None]
 
 
-def _travel(scene: Scene) -> np.ndarray:
-    return scene.positions[:, :, 2] - scene.positions[:, :, 0]
+def _travel(sampled: Samples) -> np.ndarray:
+    return sampled.positions[:, :, 2] - sampled.positions[:, :, 0]
 
 
-def _travel_on_body(scene: Scene) -> np.ndarray:
-    return scene[_travel] - scene[_travel].mean(axis=0)
+def _travel_on_body(sampled: Samples) -> np.ndarray:
+    return sampled[_travel] - sampled[_travel].mean(axis=0)
 
 
-def pose(scene: Scene) -> np.ndarray:
+def pose(sampled: Samples) -> np.ndarray:
     """Posture (NP in the JKRF paper): each joint's position about the middle of the trunk."""
-    return scene.series(scene[kinetic.normalised_position][:, :, 1])
+    return sampled.series(sampled[kinetic.normalised_position][:, :, 1])
 
 
-def height(scene: Scene) -> np.ndarray:
+def height(sampled: Samples) -> np.ndarray:
     """Each joint's height (PE in the JKRF paper), about the clip's mean place."""
-    return scene.series(scene.positions[:, 1, 1])
+    return sampled.series(sampled.positions[:, 1, 1])
 
 
-def sway(scene: Scene) -> np.ndarray:
+def sway(sampled: Samples) -> np.ndarray:
     """Posture about its mean over the clip, at a standard size."""
-    return _per_clip_size(_centred(scene[pose]))
+    return _per_clip_size(_centred(sampled[pose]))
 
 
-def bearing(scene: Scene) -> np.ndarray:
+def bearing(sampled: Samples) -> np.ndarray:
     """The direction of each pair of joints (ORT in the JKRF paper); shorter where they nearly coincide."""
-    vectors = offsets(np.ascontiguousarray(scene.positions[:, :, 1]), scene.joint_groups.pairs)
-    return scene.series(vectors / (lengths(vectors) + np.float32(0.05))[:, None])
+    vectors = offsets(np.ascontiguousarray(sampled.positions[:, :, 1]), sampled.joint_groups.pairs)
+    return sampled.series(vectors / (lengths(vectors) + np.float32(0.05))[:, None])
 
 
-def bearing_change(scene: Scene) -> np.ndarray:
+def bearing_change(sampled: Samples) -> np.ndarray:
     """Each pair's direction about its mean over the clip."""
-    return _centred(scene[bearing])
+    return _centred(sampled[bearing])
 
 
-def separation(scene: Scene) -> np.ndarray:
+def separation(sampled: Samples) -> np.ndarray:
     """The logarithm of the distance between the joints of each pair (DST in the JKRF paper)."""
-    return scene.series(
-        np.log(lengths(offsets(np.ascontiguousarray(scene.positions[:, :, 1]), scene.joint_groups.pairs)) + 0.2)
+    return sampled.series(
+        np.log(lengths(offsets(np.ascontiguousarray(sampled.positions[:, :, 1]), sampled.joint_groups.pairs)) + 0.2)
     )
 
 
-def velocity(scene: Scene) -> np.ndarray:
+def velocity(sampled: Samples) -> np.ndarray:
     """Velocity (V in the JKRF paper): how far each joint moves in two steps."""
-    return scene.series(_shortened(scene[_travel]))
+    return sampled.series(_shortened(sampled[_travel]))
 
 
-def velocity_on_body(scene: Scene) -> np.ndarray:
+def velocity_on_body(sampled: Samples) -> np.ndarray:
     """Velocity less the whole body's."""
-    return scene.series(_shortened(scene[_travel_on_body]))
+    return sampled.series(_shortened(sampled[_travel_on_body]))
 
 
-def velocity_pattern(scene: Scene) -> np.ndarray:
+def velocity_pattern(sampled: Samples) -> np.ndarray:
     """The velocity of all joints, at length 1 in each frame."""
-    series = scene.series(scene[_travel])
+    series = sampled.series(sampled[_travel])
     return series / (np.sqrt(np.einsum("cns,cns->ns", series, series)) + np.float32(1e-2))
 
 
-def effort_pattern(scene: Scene) -> np.ndarray:
+def effort_pattern(sampled: Samples) -> np.ndarray:
     """Velocity less the whole body's, at a standard size over the clip."""
-    return _per_clip_size(scene.series(scene[_travel_on_body]))
+    return _per_clip_size(sampled.series(sampled[_travel_on_body]))
 
 
-def course(scene: Scene) -> np.ndarray:
+def course(sampled: Samples) -> np.ndarray:
     """The direction of each joint's velocity."""
-    return scene.series(scene[_travel] / (lengths(scene[_travel]) + 1.5 * _STILL)[:, None])
+    return sampled.series(sampled[_travel] / (lengths(sampled[_travel]) + 1.5 * _STILL)[:, None])
 
 
-def acceleration(scene: Scene) -> np.ndarray:
+def acceleration(sampled: Samples) -> np.ndarray:
     """Acceleration (A in the JKRF paper): the change of each joint's velocity."""
-    return scene.series(_root(scene[kinetic.acceleration]))
+    return sampled.series(_root(sampled[kinetic.acceleration]))
 
 
-def bending(scene: Scene) -> np.ndarray:
+def bending(sampled: Samples) -> np.ndarray:
     """The change of the cosine at each corner of three joints (JVCST in the JKRF paper)."""
-    cosines = scene[geometric.cosine_similarity]
-    return scene.series(_root(cosines[:, 1] - cosines[:, 0]))
+    cosines = sampled[geometric.cosine_similarity]
+    return sampled.series(_root(cosines[:, 1] - cosines[:, 0]))
 
 
-def duration(scene: Scene) -> np.ndarray:
-    return scene.series(np.repeat(np.log(scene.seconds), scene.positions.shape[3] // len(scene.seconds)))
+def duration(sampled: Samples) -> np.ndarray:
+    return sampled.series(np.repeat(np.log(sampled.seconds), sampled.positions.shape[3] // len(sampled.seconds)))
 
 
-def _gaps(scene: Scene) -> np.ndarray:
+def _gaps(sampled: Samples) -> np.ndarray:
     """The distance from each key joint to each of the partner's: ``(pairs, lags, samples)``."""
-    assert scene.partner is not None
-    key = scene.joint_groups.ranking[:_PARTNER_JOINTS]
-    both = np.concatenate([scene.positions[key], scene.partner[key]]).reshape(2 * len(key), scene.joint_groups.dims, -1)
+    assert sampled.partner is not None
+    key = sampled.joint_groups.ranking[:_PARTNER_JOINTS]
+    both = np.concatenate([sampled.positions[key], sampled.partner[key]]).reshape(
+        2 * len(key), sampled.joint_groups.dims, -1
+    )
     links = np.array([(own, len(key) + other) for own in range(len(key)) for other in range(len(key))])
-    return scene.by_lag(lengths(offsets(both, links)))
+    return sampled.by_lag(lengths(offsets(both, links)))
 
 
-def nearness(scene: Scene) -> np.ndarray:
-    return scene.series(np.log(scene[_gaps][:, 1] + np.float32(0.3)))
+def nearness(sampled: Samples) -> np.ndarray:
+    return sampled.series(np.log(sampled[_gaps][:, 1] + np.float32(0.3)))
 
 
-def approach(scene: Scene) -> np.ndarray:
-    return scene.series(_root(scene[_gaps][:, 2] - scene[_gaps][:, 0]))
+def approach(sampled: Samples) -> np.ndarray:
+    return sampled.series(_root(sampled[_gaps][:, 2] - sampled[_gaps][:, 0]))
 
 
-def partner_velocity(scene: Scene) -> np.ndarray:
-    assert scene.partner is not None
-    return scene.series(_shortened(scene.partner[:, :, 2] - scene.partner[:, :, 0]))
+def partner_velocity(sampled: Samples) -> np.ndarray:
+    assert sampled.partner is not None
+    return sampled.series(_shortened(sampled.partner[:, :, 2] - sampled.partner[:, :, 0]))
 
 
-def _as_signal(feature: Feature) -> Callable[[Scene], np.ndarray]:
-    return lambda scene: scene.series(feature(scene))
+def _as_signal(feature: Feature) -> Callable[[Samples], np.ndarray]:
+    return lambda sampled: sampled.series(feature(sampled))
 
 
 # Model files name signals by these keys.

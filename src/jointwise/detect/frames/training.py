@@ -1,0 +1,152 @@
+"""Learning the frame scorer from labelled recordings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jointwise import progress
+from jointwise.data import Recording
+from jointwise.detect.folds import FOLDS
+from jointwise.detect.frames.boosting import Sample, held_out_scores
+from jointwise.detect.frames.decoding import BoutPrior
+from jointwise.detect.frames.examples import Example, Excerpt, excerpts_of, idle_examples, varied
+from jointwise.detect.frames.model import Decoder, FrameModel, context_signals, joined_evidence
+from jointwise.detect.frames.states import UNLABELLED, States, bouts_of
+from jointwise.detect.frames.tuning import Trial
+from jointwise.detect.matching import f1
+from jointwise.features.frames.scene import Scene
+from jointwise.features.frames.signals import SignalSet
+from jointwise.features.frames.statistics import MovingStatistics
+from jointwise.models.trees import Boosting, Trees
+from jointwise.parallel import parallel_map
+from jointwise.prepare import Preparation
+from jointwise.prepare.anatomy import masked_mean
+
+_MOMENT_SECONDS = 0.1
+_SECONDS = (0.3, 1, 3, 10)
+_ROWS, _MOST_COPIES = 50_000, 6
+_STATES, _TRIAL = Boosting(240, 6, 0.1, 64, 10), Boosting(40, 5, 0.3, 64, 10)
+_BOUNDARIES, _CONTEXT = Boosting(60, 5, 0.15, 96, 20), Boosting(60, 4, 0.12, 64, 40)
+_SCENE_GAIN = 0.015  # the share of the held-out loss that places in the scene must save
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A frame scorer that is not tuned yet, with each excerpt's held-out evidence and the fold of each of its moments."""
+
+    model: FrameModel
+    excerpts: list[Excerpt]
+    trials: list[Trial]
+    folds: list[np.ndarray]
+
+
+def learn_frames(
+    recordings: Sequence[Recording],
+    folds: np.ndarray | None,
+    preparation: Preparation,
+    classes: Sequence[str],
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Learned:
+    """``folds`` holds each recording's. With None, each recording is cut into as many parts."""
+    signals = _signal_set(recordings, preparation)
+    rate, count = preparation.rate / signals.stride, FOLDS if folds is None else int(folds.max()) + 1
+
+    def read(at: int) -> list[Excerpt]:
+        return excerpts_of(at, recordings[at], preparation, signals, classes)
+
+    numbers = progress.tracked("Reading movement", range(len(recordings)))
+    excerpts = [excerpt for some in parallel_map(read, numbers, n_jobs, here=True) for excerpt in some]
+    states = States.learn([excerpt.bouts for excerpt in excerpts], len(classes))
+    real = [_example(excerpt, states, None if folds is None else folds[excerpt.recording]) for excerpt in excerpts]
+    sequences = [bouts_of(example.states, example.starts) for example in real]
+    spans = [span for bouts in sequences for span in np.split(bouts, np.flatnonzero(bouts[:, 0] == UNLABELLED))]
+    prior = BoutPrior.learn([span[span[:, 0] != UNLABELLED] for span in spans], len(states))
+
+    made = [*idle_examples(recordings, excerpts, real, preparation, signals, rng), *_variations(real, prior, rng)]
+    width, scene = real[0].signals.shape[1], signals.scene_width(preparation.dims)
+    statistics, seed = MovingStatistics.around(_SECONDS, rate), int(rng.integers(2**30))
+    sample = Sample.draw([*real, *made], statistics, len(states), _ROWS, rng)
+    del made
+    in_scene = np.arange(len(sample.table.bins)) % width >= width - scene
+    # A new recording may be of another scene, so the trees must also do without this one's.
+    sample.table.bins[np.ix_(in_scene, np.arange(len(sample.folds)) // 50 % 5 == 0)] = 0
+    columns = np.flatnonzero(~in_scene)
+    without, within = (
+        sample.loss(sample.boost(len(states), 2, _TRIAL, seed, n_jobs, each)) for each in (columns, None)
+    )
+    if uses_scene := bool(within.sum() < (1 - _SCENE_GAIN) * without.sum()):
+        columns = np.arange(len(in_scene))
+    progress.report("Growing trees", 0, 3)
+    trees = sample.boost(len(states), count, _STATES, seed, n_jobs, columns)
+    progress.report("Growing trees", 2, 3)
+    boundary_trees = sample.boost(None, count, _BOUNDARIES, seed, n_jobs, columns)
+    del sample
+    first = parallel_map(lambda each: held_out_scores(each, statistics, trees, boundary_trees), real, n_jobs, here=True)
+
+    context = MovingStatistics.before_and_after(_SECONDS, rate)
+    answers = [replace(example, signals=context_signals(*scores)) for example, scores in zip(real, first, strict=True)]
+    context_trees = Sample.draw(answers, context, len(states), _ROWS, rng).boost(
+        len(states), count, _CONTEXT, seed, n_jobs
+    )
+    second = [held_out_scores(example, context, context_trees)[0] for example in answers]
+    uses_context = _hits(real, [(a + b) / 2 for (a, _), b in zip(first, second, strict=True)]) > _hits(
+        real, [a for a, _ in first]
+    )
+    progress.report("Growing trees", 3, 3)
+
+    absence = round(rate)
+    trials = [
+        Trial(
+            joined_evidence(scores, more if uses_context else None, edges, each.signals, absence),
+            each.states,
+            each.starts,
+        )
+        for each, (scores, edges), more in zip(real, first, second, strict=True)
+    ]
+    joined = [Trees.mean(ensembles) for ensembles in (trees, boundary_trees)]
+    if not uses_scene:
+        signals = replace(signals, scene=None)
+        joined = [replace(each, features=each.features - each.features // width * scene) for each in joined]
+    plain, later = Decoder(np.zeros(len(states))), Trees.mean(context_trees) if uses_context else None
+    model = FrameModel(signals, statistics, joined[0], joined[1], context, later, states, prior, plain, plain, absence)
+    return Learned(model, excerpts, trials, [example.folds for example in real])
+
+
+def _signal_set(recordings: Sequence[Recording], preparation: Preparation) -> SignalSet:
+    """A moment lasts a tenth of a second, or less where bouts are only a few of those long."""
+    seconds = [each.frames / (r.clip.fps or preparation.fps) for r in recordings for each in r.segments]
+    moment = min(_MOMENT_SECONDS, float(np.median(seconds)) / 6)
+    named = any(each.person and recording.clip.people > 1 for recording in recordings for each in recording.segments)
+    company = "group" if preparation.people > 1 else "partner" if named else "alone"
+    signals = SignalSet.choose(preparation, max(round(moment * preparation.rate), 1), company)
+    return replace(signals, scene=Scene.learn([recording.clip for recording in recordings], preparation))
+
+
+def _example(excerpt: Excerpt, states: States, fold: int | None) -> Example:
+    passed = np.maximum(np.cumsum(excerpt.labelled) - 1, 0)
+    folds = passed * FOLDS // (passed[-1] + 1) if fold is None else np.full(len(passed), fold)
+    return Example(excerpt.moments.signals, *states.encode(excerpt.bouts, excerpt.labelled), folds)
+
+
+def _variations(real: Sequence[Example], prior: BoutPrior, rng: np.random.Generator) -> list[Example]:
+    """Varied copies, as many as fill the table of the trees."""
+    labelled = sum(int((example.states != UNLABELLED).sum()) for example in real)
+    copies = min(round(_ROWS / labelled), _MOST_COPIES, 4 * _ROWS // sum(len(example.states) for example in real))
+    if not copies:
+        return []
+    some = np.concatenate([example.signals[:: 1 + labelled // 5000] for example in real])
+    mean = masked_mean(some, 0)
+    usual, repeats = np.array([mean, np.sqrt(masked_mean((some - mean) ** 2, 0))]), prior.transitions.diagonal() > -50
+    return [varied(example, usual, repeats, rng) for example in real for _ in range(copies)]
+
+
+def _hits(examples: Sequence[Example], scores: Sequence[np.ndarray]) -> float:
+    """Frame F1 of the best state of each moment, as the mean over states."""
+    truth, said = np.concatenate([each.states for each in examples]), np.concatenate(scores).argmax(axis=1)
+    truth, said = truth[truth != UNLABELLED], said[truth != UNLABELLED]
+    count = scores[0].shape[1]
+    return float(f1(*(np.bincount(each, minlength=count) for each in (said[said == truth], said, truth)))[1:].mean())

@@ -1,0 +1,21 @@
+"""Doing nothing for long is rarely recorded, but common in use. So training is shown some of it."""
+
+import numpy as np
+
+from jointwise.prepare import Preparation
+from jointwise.prepare.anatomy import masked_mean
+
+
+def idle(pose: np.ndarray, steps: int, preparation: Preparation, rng: np.random.Generator) -> np.ndarray:
+    """``(steps, people, joints, dims)``: a pose held with a tracker's jitter, under a camera that may zoom or tilt."""
+    size, centre = preparation.body.size(np.ascontiguousarray(pose)), masked_mean(pose, (0, 1))
+    seconds = np.arange(steps)[:, None, None, None] / preparation.rate
+    zoom, tilt, pan = rng.random(3) < 0.3
+
+    def sway(reach: float) -> np.ndarray:
+        return rng.uniform(0.2, 1) * reach * np.sin(2 * np.pi * (seconds / rng.uniform(2, 10) + rng.random()))
+
+    moved = centre + (pose - centre) * np.exp(zoom * sway(0.4))
+    moved[..., 1:2] += tilt * sway(1.5 * size)
+    moved[..., :1] += pan * sway(1.5 * size)
+    return (moved + rng.normal(0, size * rng.uniform(0, 0.06), moved.shape)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""What each moment of a long recording shows: signals of posture, movement and company, and their statistics."""
