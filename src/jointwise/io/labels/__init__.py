@@ -2,65 +2,107 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointwise.data import Clip, JointwiseError, JointwiseWarning, Segment
+from jointwise.data import JointwiseError, JointwiseWarning
 from jointwise.data.errors import listed
-from jointwise.io.labels import audacity, boris, elan, elan_text, plain
-from jointwise.io.parsing.cells import is_number, read_rows
-from jointwise.io.parsing.intervals import Interval
+from jointwise.io.labels import (
+    audacity,
+    bento,
+    boris,
+    boris_project,
+    caltech,
+    elan,
+    elan_text,
+    frame_flags,
+    frame_labels,
+    plain,
+)
+from jointwise.io.parsing.cells import is_number, read_rows, top_rows
+from jointwise.io.parsing.intervals import Found, Interval
 from jointwise.io.parsing.label_tables import clean_label
 
-# Each gives None for a table that is not its own. The particular come before the general.
-_TABLE_READERS = (boris.read, elan_text.read_tier_columns, plain.read, audacity.read, elan_text.read_annotation_rows)
-_WRITERS = {".csv": plain.write, ".eaf": elan.write, ".txt": audacity.write}
+# Each gives None for a file that is not its own. The particular come before the general.
+_FILE_READERS = (
+    elan.read,
+    boris_project.read,
+    bento.read,
+    caltech.read,
+    audacity.read_verbatim,
+    frame_flags.read,
+)
+_TABLE_READERS = (
+    boris.read,
+    elan_text.read_tier_columns,
+    plain.read,
+    frame_labels.read,
+    audacity.read,
+    elan_text.read_annotation_rows,
+)
+_WRITERS = {".csv": plain.write, ".boris": boris_project.write, ".eaf": elan.write, ".txt": audacity.write}
+_MOST_MEASUREMENTS = 3
 
 
 def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
-    """Every interval in a BORIS export, an ELAN file or export, an Audacity label track or a plain table."""
+    """Every interval in a label file of any known format, spans included."""
     file = Path(path)
-    if not file.is_file():
-        raise JointwiseError(f"{file}: no such label file; check the path")
-    if file.suffix.lower() == ".boris":
-        raise JointwiseError(f"{file}: this is a BORIS project; export its aggregated events as CSV, and give that")
-    intervals = elan.read(file) if file.suffix.lower() == ".eaf" else _read_table(file)
-    return [replace(interval, label=clean_label(interval.label)) for interval in intervals]
+    try:
+        if not file.is_file():
+            raise JointwiseError(f"{file}: no such label file; check the path")
+        return [replace(interval, label=clean_label(interval.label)) for interval in _read(file)]
+    except OSError as error:
+        raise JointwiseError(f"{file}: cannot be read ({error.strerror or error}); check the path") from error
 
 
 def is_label_file(path: Path) -> bool:
     """Whether it holds intervals labelled in words, which no table of bare coordinates does."""
     try:
         with warnings.catch_warnings(action="ignore", category=JointwiseWarning):
-            return not all(is_number(interval.label or "0") for interval in read_intervals(path))
-    except JointwiseError:
+            # Poses in an unknown layout may come with a flag or a label a frame.
+            skipped = (frame_flags.read, frame_labels.read) if _holds_measurements(path) else ()
+            return not all(is_number(interval.label or "0") for interval in _read(path, skipped))
+    except (JointwiseError, OSError):
         return False
 
 
-def _read_table(path: Path) -> list[Interval]:
+def _holds_measurements(path: Path) -> bool:
+    cells = [cell for row in top_rows(path)[-1:] for cell in row.cells]
+    return sum(is_number(cell) and cell not in ("0", "1", "-1") for cell in cells) > _MOST_MEASUREMENTS
+
+
+def _read(path: Path, skipped: Collection[object] = ()) -> list[Interval]:
+    for read_file in _FILE_READERS:
+        if read_file not in skipped and (intervals := read_file(path)) is not None:
+            return intervals
     rows = read_rows(path)
-    for reader in _TABLE_READERS:
-        if (intervals := reader(path, rows)) is not None:
+    for read_table in _TABLE_READERS:
+        if read_table not in skipped and (intervals := read_table(path, rows)) is not None:
             return intervals
     raise JointwiseError(
         f"{path}: not a known label file (it starts with {listed([cell[:30] for cell in rows[0].cells])}); "
-        "give a BORIS, ELAN or Audacity export, or a table with the columns start, end and label"
+        "give a file of BORIS, ELAN, Audacity, Solomon Coder, Bento or the Behavior Annotator, "
+        "or a table with the columns start, end and label, or frame and label"
     )
 
 
 def check_label_path(path: str | os.PathLike[str]) -> None:
     """Refuse a path that `write_labels` has no format for, before the work is done."""
     if Path(path).suffix.lower() not in _WRITERS:
-        raise JointwiseError(f"{path}: a label file ends in .csv (a table), .eaf (ELAN) or .txt (Audacity)")
+        raise JointwiseError(
+            f"{path}: a label file ends in .csv (a table), .boris (BORIS), .eaf (ELAN) or .txt (Audacity)"
+        )
 
 
-def write_labels(path: str | os.PathLike[str], found: Sequence[tuple[Clip, Sequence[Segment]]]) -> None:
+def write_labels(path: str | os.PathLike[str], found: Found, behaviours: Sequence[str] = ()) -> None:
     """Write the segments of recordings, whole or not at all, in the format that the suffix names.
 
     Args:
-        path: A ``.csv`` table, or for one recording of known frame rate, ELAN's ``.eaf`` or Audacity's ``.txt``.
+        path: A ``.csv`` table. Where the frame rate is known, also a ``.boris`` project, or for one recording
+            ELAN's ``.eaf`` or Audacity's ``.txt``.
         found: Each recording with its segments.
+        behaviours: Labels to offer to a person who goes on labelling: BORIS's ethogram, or ELAN's empty tiers.
     """
     check_label_path(path)
-    _WRITERS[Path(path).suffix.lower()](Path(path), found)
+    _WRITERS[Path(path).suffix.lower()](Path(path), found, behaviours)

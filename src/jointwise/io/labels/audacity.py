@@ -1,21 +1,37 @@
 """Audacity's label tracks: start, end and label between tabs, in seconds, with no header."""
 
-import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from jointwise.data import Clip, Segment
 from jointwise.data.errors import warn
 from jointwise.io.output import replacing
 from jointwise.io.parsing.cells import Row
-from jointwise.io.parsing.intervals import Interval, of_one_recording
+from jointwise.io.parsing.intervals import Found, Interval, of_one_recording
 from jointwise.io.parsing.label_tables import parse_rows, without_titles
 from jointwise.io.parsing.label_times import in_order, is_time, parse_time
+from jointwise.io.parsing.text import has_suffix, text_of
 
 _FREQUENCY_MARK = "\\"
 # The format has no field for a person, so one follows the label.
 _WITH_PERSON = re.compile(r"(.*) \(person (.+)\)", re.DOTALL)
+_LINE = re.compile(r"(\\|-?[\d.,]+)\t-?[\d.,]+(\t|$)")
+# As a spreadsheet saves a label that holds a quote or a comma.
+_QUOTED = re.compile(r'"(?=.*(?:""|,))((?:[^"]|"")*)"')
+
+
+def read_verbatim(path: Path) -> list[Interval] | None:
+    """The file as Audacity writes it, where a quote is part of the label and would derail a reader of tables."""
+    if not has_suffix(path, ".txt", ".tsv"):
+        return None
+    lines = [(line, text) for line, text in enumerate(re.split(r"\r\n?|\n", text_of(path)), start=1) if text.strip()]
+    if not any('"' in text for _, text in lines) or not all(_LINE.match(text) for _, text in lines):
+        return None
+    return read(path, [Row(line, [_unquoted(cell.strip()) for cell in text.split("\t")]) for line, text in lines])
+
+
+def _unquoted(cell: str) -> str:
+    return quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell
 
 
 def read(path: Path, rows: Sequence[Row]) -> list[Interval] | None:
@@ -36,11 +52,11 @@ def _interval(row: Row) -> Interval:
     return Interval(label, seconds, person=person, place=f"line {row.line}")
 
 
-def write(path: Path, found: Sequence[tuple[Clip, Sequence[Segment]]]) -> None:
+def write(path: Path, found: Found, behaviours: Sequence[str]) -> None:
     timed = of_one_recording(path, found)
     alone = found[0][0].people == 1 and len({segment.person for _, _, segment in timed}) == 1
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         for start, end, segment in timed:
             text = segment.label if alone or segment.person is None else f"{segment.label} (person {segment.person})"
-            writer.writerow((f"{start:.6f}", f"{end:.6f}", text))
+            on_one_line = re.sub(r"[\t\r\n]+", " ", text)
+            file.write(f"{start:.6f}\t{end:.6f}\t{on_one_line}\n")

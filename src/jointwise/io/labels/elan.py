@@ -5,20 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from jointwise.data import Clip, JointwiseError, Segment
+from jointwise.data import JointwiseError
 from jointwise.data.errors import listed, warn
 from jointwise.io.output import replacing
 from jointwise.io.parsing.errors import Faults
-from jointwise.io.parsing.intervals import Interval, of_one_recording
+from jointwise.io.parsing.intervals import TO_LABEL, Found, Interval, of_one_recording
 from jointwise.io.parsing.label_times import in_order
+from jointwise.io.parsing.recording_names import as_seen_from, video_of
+from jointwise.io.parsing.text import has_suffix
 
 
-def read(path: Path) -> list[Interval]:
+def read(path: Path) -> list[Interval] | None:
+    if not has_suffix(path, ".eaf"):
+        return None
     from pympi import Eaf
 
     try:
-        annotations = list(_annotations(Eaf(str(path), suppress_version_warning=True)))
+        document = Eaf(str(path), suppress_version_warning=True)
+        annotations, origins = list(_annotations(document)), _time_origins(document)
     except Exception as error:  # pympi raises a bare Exception, and whatever a missing attribute causes.
         raise JointwiseError(f"{path}: not a sound ELAN file ({error}); save it again from ELAN") from error
     tiered, unaligned, faults = [], [], Faults()
@@ -31,7 +37,30 @@ def read(path: Path) -> list[Interval]:
     faults.raise_any(path)
     if unaligned:
         warn(f"{path}: annotations without times are left out ({listed(unaligned)}); align them in ELAN")
-    return labelled_by_value_or_tier(tiered)
+    return on_each_video(labelled_by_value_or_tier(tiered), origins)
+
+
+def _time_origins(document: Any) -> dict[str, float]:
+    """For each video, or else each sound, its own time in seconds where ELAN's time is 0."""
+    videos = [each for each in document.media_descriptors if not each.get("MIME_TYPE", "").startswith("audio")]
+    return {
+        each.get("MEDIA_URL", ""): int(each.get("TIME_ORIGIN") or 0) / 1000
+        for each in videos or document.media_descriptors
+    }
+
+
+def on_each_video(intervals: Sequence[Interval], origins: dict[str, float]) -> list[Interval]:
+    """The intervals in the video's own time. Videos that start at different times each get a copy, under their name."""
+    shifts: list[tuple[dict[str, str], float]]
+    if len(set(origins.values())) < 2:
+        shifts = [({}, max(origins.values(), default=0))]
+    else:
+        shifts = [({"media": unquote(url).rpartition("/")[2]}, origin) for url, origin in origins.items()]
+    return [
+        replace(each, seconds=(each.bounds[0] + shift, each.bounds[1] + shift), recording=each.recording | name)
+        for name, shift in shifts
+        for each in intervals
+    ]
 
 
 def _annotations(document: Any) -> Iterator[tuple[str, Interval, list[int | None]]]:
@@ -53,15 +82,17 @@ def labelled_by_value_or_tier(tiered: Sequence[tuple[str, Interval]]) -> list[In
     """An annotation's value is its label. A tier with no values at all is itself named after the behaviour."""
     valued_tiers = {tier for tier, interval in tiered if interval.label}
     valued_times = {(interval.seconds, interval.person) for _, interval in tiered if interval.label}
-    return [
-        interval if tier in valued_tiers else replace(interval, label=tier)
+    # A span that was to be labelled stays one when its label is typed over.
+    spans = [replace(each, label=tier) for tier, each in tiered if tier == TO_LABEL and each.label != TO_LABEL]
+    return spans + [
+        replace(interval, label=interval.label if tier in valued_tiers else tier, stream=tier)
         for tier, interval in tiered
         # A blank with the very times of a value only carries that value, from a dependent tier.
         if interval.label or (interval.seconds, interval.person) not in valued_times
     ]
 
 
-def write(path: Path, found: Sequence[tuple[Clip, Sequence[Segment]]]) -> None:
+def write(path: Path, found: Found, behaviours: Sequence[str]) -> None:
     """A tier for each person and label, and further ones where those overlap, which ELAN forbids within a tier."""
     from pympi import Eaf
 
@@ -73,15 +104,20 @@ def write(path: Path, found: Sequence[tuple[Clip, Sequence[Segment]]]) -> None:
         ends = tier_ends[segment.person, segment.label]
         tier = next((tier for tier, busy_until in ends.items() if busy_until <= first), None)
         if tier is None:
-            tier = _add_tier(document, segment)
+            tier = _add_tier(document, segment.label, segment.person)
         document.add_annotation(tier, first, last, segment.label)
         ends[tier] = last
+    for behaviour in behaviours:
+        if not any(label == behaviour for _, label in tier_ends):
+            _add_tier(document, behaviour, None)
+    if (video := video_of(found[0][0].source)).is_file():
+        document.add_linked_file(video.resolve().as_uri(), f"./{as_seen_from(path, video)}", mimetype="video/*")
     with replacing(path) as draft:
         document.to_file(str(draft))
 
 
-def _add_tier(document: Any, segment: Segment) -> str:
-    wanted = segment.label if segment.person is None else f"{segment.label}@{segment.person}"
+def _add_tier(document: Any, label: str, person: str | None) -> str:
+    wanted = label if person is None else f"{label}@{person}"
     name = wanted if wanted not in document.tiers else f"{wanted} ({len(document.tiers)})"
-    document.add_tier(name, part=segment.person)
+    document.add_tier(name, part=person)
     return name

@@ -1,37 +1,82 @@
 """ELAN's tab-delimited exports: a row an annotation with no header, or a column a tier under one."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
-from jointwise.io.labels.elan import labelled_by_value_or_tier
-from jointwise.io.labels.plain import recording_names
-from jointwise.io.parsing.cells import Row, find_header
+from jointwise.io.labels.elan import labelled_by_value_or_tier, on_each_video
+from jointwise.io.parsing.cells import TOP_ROWS, Row, find_header
 from jointwise.io.parsing.intervals import Interval
 from jointwise.io.parsing.label_tables import Table, parse_rows, without_titles
 from jointwise.io.parsing.label_times import TimeColumns, in_order, is_time, parse_time
+from jointwise.io.parsing.recording_names import recording_columns
 
-_BEGIN_COLUMNS = {"begintimehhmmssms", "begintimessmsec", "begintimemsec"}
+_BEGIN_COLUMNS = {"begintimehhmmssms", "begintimessmsec", "begintimemsec", "begintimepal", "begintimentsc"}
 _NOT_TIERS = ("begintime", "endtime", "duration")
+_TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)[:;](\d\d)")
+_PAL_FPS = 25
+_ANNOTATION_ID = re.compile(r"(^| )\[a\d+\]$")
+_MEDIUM = re.compile(r"#(.*) -- offset: (\d{1,12})\b")
 
 
 def read_tier_columns(path: Path, rows: Sequence[Row]) -> list[Interval] | None:
     header = find_header(rows, lambda row: bool(_BEGIN_COLUMNS.intersection(row.keys)))
     if header is None:
         return None
-    times, described = TimeColumns(header), {"", "tier", "participant", *recording_names(header, header)}
+    if not TimeColumns(header):
+        header, rows = _from_pal(path, header, rows)
+    times, named = TimeColumns(header), recording_columns(header)
+    described = {"", "tier", "participant", *named}
     tiers = [at for at, key in enumerate(header.keys) if key not in described and not key.startswith(_NOT_TIERS)]
 
     def intervals(row: Row) -> list[Interval]:
         seconds, _ = times.read(row)
         if seconds is None:
             raise ValueError("it has no begin and end time; export it again with both")
-        names, place = recording_names(header, row), f"line {row.line}"
-        return [Interval(label, seconds, recording=names, place=place) for label in map(row.cell, tiers) if label]
+        names, place = {key: row.cell(at) for key, at in named.items()}, f"line {row.line}"
+        values = [(header.cells[at], _value(row.cell(at))) for at in tiers]
+        return [Interval(label, seconds, recording=names, place=place, stream=tier) for tier, label in values if label]
 
-    return [interval for of_row in Table(path, rows, header).parse(intervals) for interval in of_row]
+    found = [interval for of_row in Table(path, rows, header).parse(intervals) for interval in of_row]
+    return _in_video_time(path, rows, found)
+
+
+def _from_pal(path: Path, header: Row, rows: Sequence[Row]) -> tuple[Row, list[Row]]:
+    """The table with its timecodes as clock times."""
+    if "begintimepal" not in header.keys:
+        raise _only_timecodes(path)
+
+    def as_clock(cell: str) -> str:
+        code = _TIMECODE.fullmatch(cell)
+        return f"{parse_time(code[1]) + int(code[2]) / _PAL_FPS:.2f}" if code and is_time(code[1]) else cell
+
+    names = [re.sub(r"(?i)\bPAL$", "ss.msec", cell) for cell in header.cells]
+    return Row(header.line, names), [Row(row.line, list(map(as_clock, row.cells))) for row in rows]
+
+
+def _only_timecodes(path: Path) -> JointwiseError:
+    return JointwiseError(
+        f"{path}: its times are only timecodes, whose frame rate is not sure; export it again with ss.msec"
+    )
+
+
+def _value(cell: str) -> str:
+    """Without the annotation's id, which ELAN appends on request."""
+    return _ANNOTATION_ID.sub("", cell).strip()
+
+
+def _in_video_time(path: Path, rows: Sequence[Row], intervals: list[Interval]) -> list[Interval]:
+    """Lines at the top may give each medium's offset. They do not say whether the export has added it already."""
+    media = (_MEDIUM.match(row.cell(0)) for row in rows[:TOP_ROWS])
+    origins = {each[1]: int(each[2]) / 1000 for each in media if each and not each[1].lower().endswith(".wav")}
+    master = next(iter(origins.values()), 0)
+    if master and all(interval.bounds[0] >= master for interval in intervals):
+        warn(f"{path}: the video's offset of {master:g} s is added to the times; if ELAN has added it, give the .eaf")
+    return on_each_video(intervals, origins)
 
 
 @dataclass(frozen=True)
@@ -70,9 +115,15 @@ _LAYOUTS = [
 
 
 def read_annotation_rows(path: Path, rows: Sequence[Row]) -> list[Interval] | None:
-    rows = without_titles(rows)
+    # A timecode only repeats the other notations, and less exactly.
+    titled = rows
+    rows = without_titles(
+        [Row(row.line, [cell for cell in row.cells if not _TIMECODE.fullmatch(cell)]) for row in rows]
+    )
     layout = next((layout for layout in _LAYOUTS if all(map(layout.fits, rows))), None)
     if layout is None or all(len(row.cells) <= layout.value for row in rows):
+        if any(map(_TIMECODE.fullmatch, titled[-1].cells)):
+            raise _only_timecodes(path)
         return None
     begin, end = layout.column(0), layout.column(1)
     in_milliseconds = layout.notations == 1 and all(row.cell(at).isdigit() for row in rows for at in (begin, end))
@@ -82,14 +133,14 @@ def read_annotation_rows(path: Path, rows: Sequence[Row]) -> list[Interval] | No
 
     def annotation(row: Row) -> tuple[str, Interval]:
         return row.cell(0), Interval(
-            row.cell(layout.value),
+            _value(row.cell(layout.value)),
             in_order(parse_time(row.cell(begin), unit), parse_time(row.cell(end), unit)),
             person=row.cell(1) or None if layout.has_participant else None,
             recording={"file": row.cell(layout.value + 1)},
             place=f"line {row.line}",
         )
 
-    return labelled_by_value_or_tier(parse_rows(path, rows, annotation))
+    return _in_video_time(path, titled, labelled_by_value_or_tier(parse_rows(path, rows, annotation)))
 
 
 def _is_file(cell: str) -> bool:

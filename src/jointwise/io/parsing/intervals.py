@@ -6,19 +6,31 @@ from pathlib import Path
 
 from jointwise.data import Clip, JointwiseError, Segment
 
+TO_LABEL = "(to label)"
+"""The label of a span that a person is asked to label. It counts once they have begun."""
+LABELLED = "(labelled)"
+"""The label of a span that has been labelled, even if nothing happens in it."""
+
+Found = Sequence[tuple[Clip, Sequence[Segment]]]
+"""Recordings, each with its segments."""
+
 
 @dataclass(frozen=True)
 class Interval:
     """A labelled stretch of time.
 
     Attributes:
-        label: What happened.
-        seconds: Start and end, counted from the recording's first frame.
-        frames: First frame, counted from 0, and the frame after the last. A file gives these, seconds or both.
+        label: What happened; or ``TO_LABEL`` or ``LABELLED`` for a span.
+        seconds: Start and end, in the recording's own time.
+        frames: First frame and the frame after the last, as the recording numbers them, from 0. A file gives these,
+            seconds or both.
         person: Who did it, as the file spells it.
         annotator: Who labelled it.
         recording: Every name that the file gives to the recording, by column.
         place: Where the file says it, for messages: ``line 7``.
+        stream: The stream, channel, tier or column that holds it, which ``file#name`` picks.
+        on_request: Whether its stream is used only when it is picked.
+        fault: Why its recording's labels cannot be used. The file's other recordings still can.
     """
 
     label: str
@@ -28,6 +40,9 @@ class Interval:
     annotator: str | None = None
     recording: dict[str, str] = field(default_factory=dict, compare=False)
     place: str = field(default="", compare=False)
+    stream: str = field(default="", compare=False)
+    on_request: bool = field(default=False, compare=False)
+    fault: str = ""
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -36,19 +51,41 @@ class Interval:
         assert bounds is not None
         return bounds
 
+    @property
+    def is_span(self) -> bool:
+        """Whether it says which time was labelled, rather than what happened."""
+        return self.label in (TO_LABEL, LABELLED)
 
-def of_one_recording(path: Path, found: Sequence[tuple[Clip, Sequence[Segment]]]) -> list[tuple[float, float, Segment]]:
-    """Start, end and segment, in order of time."""
+
+def of_one_recording(path: Path, found: Found) -> list[tuple[float, float, Segment]]:
+    """`in_seconds`, for a format that holds a single recording."""
     if len(found) != 1:
         raise JointwiseError(
-            f"{path}: a {path.suffix} file holds one recording, not {len(found)}; write a .csv, or a file for each"
+            f"{path}: a {path.suffix} file holds one recording, not {len(found)}; "
+            "write a .csv or a .boris, or a file for each"
         )
-    clip, segments = found[0]
-    edges = clip.frame_edges()
-    if edges is None:
+    return in_seconds(path, *found[0])
+
+
+def in_seconds(path: Path, clip: Clip, segments: Sequence[Segment]) -> list[tuple[float, float, Segment]]:
+    """Start, end and segment, in order of time."""
+    if clip.fps is None:
         raise JointwiseError(
             f"{path}: a {path.suffix} file holds seconds, but the frame rate of {clip.name} is unknown; "
             "give `fps`, or write a .csv"
         )
     ordered = sorted(segments, key=lambda segment: segment.start_frame)
-    return [(float(edges[segment.start_frame]), float(edges[segment.end_frame]), segment) for segment in ordered]
+    return [(*times, segment) for times, segment in zip(seconds_of(clip, ordered), ordered, strict=True)]
+
+
+def seconds_of(clip: Clip, segments: Sequence[Segment]) -> list[tuple[float, float]]:
+    """Each segment's start and end in the time of a file whose frame rate is known."""
+    edges, first = clip.frame_edges(), clip.first_frame
+    assert edges is not None
+    for segment in segments:
+        if not first <= segment.start_frame <= segment.end_frame <= clip.end_frame:
+            raise JointwiseError(
+                f"{clip.name}: it has the frames {first} to {clip.end_frame}, so not those of {segment}; "
+                "number segments as the file numbers its frames"
+            )
+    return [(float(edges[each.start_frame - first]), float(edges[each.end_frame - first])) for each in segments]

@@ -1,12 +1,13 @@
 """The named columns of manifests and label tables."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from jointwise.data import JointwiseError
-from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.cells import Row, column_key
 from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.label_times import is_time
 
@@ -16,12 +17,26 @@ LOOSE_LABEL = (*LABEL, "annotation", "category", "event", "type")
 PERSON = ("person", "personid", "individual", "actor", "track", "trackid")
 ANNOTATOR = ("annotator", "experimenter", "rater", "observer", "coder", "scorer", "labeller", "labeler")
 
+_TOTAL = re.compile(r"(grand|sub)?totals?(time|duration|count|seconds|frames)?|gesamt")
+_STATISTIC = re.compile(r"sum|summe|mean|average|median|count")
+
 _Parsed = TypeVar("_Parsed")
 
 
 def clean_label(text: str) -> str:
     """One spelling for text that looks the same: a Mac stores the ``ü`` of a folder's name as two characters."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def name_key(name: str) -> str:
+    """The same for all spellings of one person's name or number: ``Anna`` and ``anna``, or ``1`` and ``1.0``."""
+    return " ".join(clean_label(name).casefold().split()).removesuffix(".0")
+
+
+def one_spelling(names: Iterable[str | None]) -> dict[str, str]:
+    """For each name, the first that has its `name_key`."""
+    first: dict[str, str] = {}
+    return {name: first.setdefault(name_key(name), name) for name in names if name}
 
 
 def column(header: Row, *names: str) -> int | None:
@@ -42,7 +57,7 @@ class Table:
     def __init__(self, path: Path, rows: Sequence[Row], header: Row) -> None:
         self.path, self.header = path, header
         # Files that were pasted together repeat their header.
-        self.rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
+        self.rows = without_totals([row for row in rows if row.line > header.line and row.cells != header.cells])
 
     def column(self, *names: str) -> int | None:
         index, keys = column(self.header, *names), self.header.keys
@@ -51,9 +66,9 @@ class Table:
         return index
 
     def parse(self, parse_row: Callable[[Row], _Parsed]) -> list[_Parsed]:
-        return parse_rows(self.path, self.rows, lambda row: parse_row(self._fitting(row)))
+        return parse_rows(self.path, self.rows, lambda row: parse_row(self.fitting(row)))
 
-    def _fitting(self, row: Row) -> Row:
+    def fitting(self, row: Row) -> Row:
         if any(row.cells[len(self.header.cells) :]):
             raise ValueError("it has more cells than the header; put quotes round text that holds the separator")
         return row
@@ -70,6 +85,24 @@ def parse_rows(path: Path, rows: Sequence[Row], parse_row: Callable[[Row], _Pars
 
 
 def without_titles(rows: Sequence[Row]) -> Sequence[Row]:
-    """The rows of a table that has no header: from the first that holds a time."""
+    """The rows of a table that has no header: from the first that holds a time, and without totals."""
     first = next((at for at, row in enumerate(rows) if any(map(is_time, row.cells))), 0)
-    return rows[first:]
+    return without_totals(rows[first:])
+
+
+def without_totals(rows: Sequence[Row]) -> Sequence[Row]:
+    """Without the rows at the foot that sum up the others: a word such as ``Total``, and then only numbers."""
+    end = len(rows)
+    while end > 1 and _is_total(rows[end - 1], above=rows[end - 2]):
+        end -= 1
+    # A tier, a person or a behaviour that has such a name has it further up too.
+    used = {cell for row in rows[:end] for cell in row.cells} if end < len(rows) else set()
+    return [*rows[:end], *(row for row in rows[end:] if next(filter(None, row.cells)) in used)]
+
+
+def _is_total(row: Row, above: Row) -> bool:
+    word, *others = [cell for cell in row.cells if cell] or [""]
+    if not all(is_time(cell) or cell.startswith("=") for cell in others):
+        return False
+    has_gaps = len(others) + 1 < max(len(row.cells), len(above.cells))
+    return bool(_TOTAL.fullmatch(column_key(word)) or (has_gaps and _STATISTIC.fullmatch(column_key(word))))

@@ -8,10 +8,10 @@ from jointwise.io.parsing.cells import Row, parse_number
 
 Bounds = tuple[float, float]
 
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d+)?)")
 _FRAME = re.compile(r"-?\d{1,15}([.,]00?)?")  # Not 1.000 or 1,000, which may be a thousand.
 _EDGES = {"start": "start|begin|onset|from", "end": "end|stop|offset|to", "duration": "duration"}
-_SECONDS_IN = {
+SECONDS_IN = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds", "ssmsec", "hhmmssms", "hhmmss", "mmss"), 1.0),
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 0.001),
     **dict.fromkeys(("min", "minutes"), 60.0),
@@ -27,6 +27,12 @@ def parse_time(text: str, unit: float = 1.0) -> float:
         return parse_number(text.removesuffix("s")) * (1.0 if text.endswith("s") else unit)
     except ValueError:
         raise ValueError(f"{text!r} is not a time; write seconds such as 62.5, or 0:01:02.5") from None
+
+
+def parse_frame(text: str) -> float:
+    if not _FRAME.fullmatch(text):
+        raise ValueError(f"{text!r} is not a frame number; write a whole number without separators")
+    return parse_number(text)
 
 
 def is_time(text: str) -> bool:
@@ -47,11 +53,7 @@ class _Column:
         text = row.cell(self.index)
         if not text:
             return None
-        if self.unit is not None:
-            return parse_time(text, self.unit)
-        if not _FRAME.fullmatch(text):
-            raise ValueError(f"{text!r} is not a frame number; write a whole number without separators")
-        return parse_number(text)
+        return parse_frame(text) if self.unit is None else parse_time(text, self.unit)
 
 
 class TimeColumns:
@@ -72,9 +74,9 @@ class TimeColumns:
                     self._add(edge, index, unit=named[1] or named[2])
 
     def _add(self, edge: str, index: int, unit: str) -> None:
-        if unit in _SECONDS_IN or unit in _FRAME_UNITS:
-            columns = self._seconds if unit in _SECONDS_IN else self._frames
-            columns.setdefault(edge, _Column(index, _SECONDS_IN.get(unit)))
+        if unit in SECONDS_IN or unit in _FRAME_UNITS:
+            columns = self._seconds if unit in SECONDS_IN else self._frames
+            columns.setdefault(edge, _Column(index, SECONDS_IN.get(unit)))
             self.indices.add(index)
 
     def __bool__(self) -> bool:

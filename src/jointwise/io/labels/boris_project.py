@@ -1,0 +1,151 @@
+"""BORIS's own ``.boris`` projects: JSON with an ethogram, subjects, and the events of each observation."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import zip_longest
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+from jointwise.data import Clip, JointwiseError, Segment
+from jointwise.io.output import replacing
+from jointwise.io.parsing.intervals import LABELLED, TO_LABEL, Found, Interval, in_seconds
+from jointwise.io.parsing.recording_names import as_seen_from, video_of
+from jointwise.io.parsing.text import has_suffix, text_of
+
+_MILLISECOND = 0.001  # BORIS's resolution
+
+
+def read(path: Path) -> list[Interval] | None:
+    if not has_suffix(path, ".boris"):
+        return None
+    try:
+        project = json.loads(text_of(path))
+        points = {each["code"] for each in project["behaviors_conf"].values() if "point" in each["type"].lower()}
+        return [
+            replace(interval, recording={"observation": name, "media": _only_video(observation)})
+            for name, observation in project["observations"].items()
+            for interval in _intervals(name, observation, points)
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200]
+        raise JointwiseError(f"{path}: not a sound BORIS project ({cause}); save it again from BORIS") from error
+
+
+def _only_video(observation: dict[str, Any]) -> str:
+    """With several videos, times run on from each into the next, so none of them names the observation."""
+    videos = (observation.get("file") or {}).get("1", [])
+    return str(videos[0]) if len(videos) == 1 else ""
+
+
+def _intervals(name: str, observation: dict[str, Any], points: set[str]) -> Iterator[Interval]:
+    """Events do not say whether they start or stop: those of one subject, behaviour and modifier take turns."""
+    whole = Interval(TO_LABEL, (0, math.inf), place=f"observation {name!r}")
+    if observation["type"] == "IMAGES":
+        yield replace(whole, fault="it is of pictures, and has no times; label the video, or give a table of frames")
+        return
+    if not observation["events"]:
+        yield whole
+        return
+    offset = _seconds(observation.get("time offset") or 0)  # BORIS adds it to the video's own time
+    times = defaultdict(list)
+    for time, subject, code, modifier, *_ in observation["events"]:
+        times[subject.strip(), code.strip(), code in points, modifier].append(_seconds(time) - offset)
+    found = []
+    for (subject, code, is_point, _), moments in times.items():
+        moments.sort()
+        for start, end in zip_longest(moments, moments) if is_point else zip_longest(moments[::2], moments[1::2]):
+            place = f"{start + offset:g} s of {name!r}"
+            if end is None:
+                found.append(replace(whole, fault=f"{code!r} starts and never stops; fix unpaired events in BORIS"))
+            else:
+                found.append(Interval(code, (start, end), person=subject or None, place=place))
+    yield from sorted(found, key=lambda interval: interval.bounds)
+    start, end = map(_seconds, observation.get("observation time interval") or (0, 0))
+    if (start or end) and not any(interval.is_span and not interval.fault for interval in found):
+        yield replace(whole, label=LABELLED, seconds=(start, end or math.inf))  # already in the video's time
+
+
+def _seconds(value: Any) -> float:
+    if not math.isfinite(seconds := float(value)):
+        raise ValueError(f"{value} is not a time")
+    return seconds
+
+
+def write(path: Path, found: Found, behaviours: Sequence[str]) -> None:
+    """An observation for each recording, and a state event with a key for each behaviour."""
+    segments = [segment for _, of_clip in found for segment in of_clip]
+    codes = sorted({*behaviours, *(segment.label for segment in segments)}, key=lambda code: (code == TO_LABEL, code))
+    people = {segment.person for segment in segments if segment.person}
+    people.update(person for clip, _ in found if clip.people > 1 for person in clip.person_ids or ())
+    now = datetime.now().isoformat(timespec="seconds")
+    project = {
+        "project_format_version": "7.0",
+        "project_name": path.stem,
+        "project_date": now,
+        "project_description": "",
+        "time_format": "hh:mm:ss",
+        "subjects_conf": {
+            str(at): {"key": str(at + 1) if at < 9 else "", "name": name, "description": ""}
+            for at, name in enumerate(sorted(people))
+        },
+        "behaviors_conf": {str(at): _behaviour(code, ascii_lowercase[at : at + 1]) for at, code in enumerate(codes)},
+        "observations": {
+            name: _observation(path, clip, of_clip) | {"date": now}
+            for name, (clip, of_clip) in zip(_observation_names(path, found), found, strict=True)
+        },
+        "behavioral_categories": [],
+        "independent_variables": {},
+        "coding_map": {},
+        "behaviors_coding_map": [],
+        "converters": {},
+    }
+    with replacing(path) as draft:
+        # Escaped to ASCII, since BORIS reads the file in the system's encoding.
+        draft.write_text(json.dumps(project, indent=1), encoding="ascii")
+
+
+def _behaviour(code: str, key: str) -> dict[str, Any]:
+    blank = dict.fromkeys(("description", "color", "category", "excluded", "coding map"), "")
+    return {"type": "State event", "key": "" if code == TO_LABEL else key, "code": code, "modifiers": {}, **blank}
+
+
+def _observation_names(path: Path, found: Found) -> list[str]:
+    counts = Counter(Path(clip.name).name for clip, _ in found)
+    names = [
+        Path(clip.name).name if counts[Path(clip.name).name] == 1 else as_seen_from(path, clip.name)
+        for clip, _ in found
+    ]
+    return [name if name not in names[:at] else f"{name} ({at + 1})" for at, name in enumerate(names)]
+
+
+def _observation(path: Path, clip: Clip, segments: Sequence[Segment]) -> dict[str, Any]:
+    bouts: dict[tuple[str, str], list[list[float]]] = defaultdict(list)
+    for start, end, segment in in_seconds(path, clip, segments):
+        # A state cannot start while it runs: overlapping bouts are joined, and one that touches the next stops early.
+        earlier = bouts[segment.person or "", segment.label]
+        if earlier and start < earlier[-1][1]:
+            earlier[-1][1] = max(earlier[-1][1], end)
+            continue
+        if earlier:
+            earlier[-1][1] = min(earlier[-1][1], start - _MILLISECOND)
+        earlier.append([start, end])
+    events = [[round(time, 3), *state, "", ""] for state, times in bouts.items() for bout in times for time in bout]
+    video, edges = as_seen_from(path, video_of(clip.source)), clip.frame_edges()
+    assert edges is not None
+    facts = {"length": round(float(edges[-1]), 3), "fps": clip.fps, "hasVideo": True, "hasAudio": False}
+    return {
+        "type": "MEDIA",
+        "description": "",
+        "file": {str(player): [video] if player == 1 else [] for player in range(1, 9)},
+        "media_info": {name: {video: value} for name, value in facts.items()} | {"offset": {"1": 0.0}},
+        "time offset": 0.0,
+        "events": sorted(events),
+        "independent_variables": {},
+        "visualize_spectrogram": False,
+        "close_behaviors_between_videos": False,
+    }

@@ -1,0 +1,48 @@
+"""How label files name a recording: by its video or its pose file, whose names differ in known ways."""
+
+import os
+import re
+from pathlib import Path
+
+from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.label_tables import clean_label
+
+_VIDEOS = "mp4|avi|mov|mkv|webm|m4v|mpe?g|wmv|mts"
+# What files of one recording differ by: their suffixes, and what pose estimators append to a video's name.
+_SUFFIXES = f"{_VIDEOS}|wav|eaf|csv|tsv|txt|xlsx|jsonl?|np[yz]|h5|hdf5|slp|bvh|c3d|trc"
+_APPENDED = "analysis|predictions|keypoints|poses?|landmarks"
+_ENDINGS = re.compile(rf"(?<=.)(dlc|deepcut)_.*|([._ -]({_APPENDED})|\.({_SUFFIXES})){{1,8}}$", re.IGNORECASE)
+_NAMES_A_RECORDING = re.compile(r"(?!profile).*(file|filename|path)|(video|recording|clip|media|csv)(name|id)?")
+
+
+def recording_columns(header: Row) -> dict[str, int]:
+    """The columns that say which recording a row is about."""
+    return {key: at for at, key in enumerate(header.keys) if _NAMES_A_RECORDING.fullmatch(key)}
+
+
+def name_parts(name: str) -> tuple[str, ...]:
+    """A path from its file upwards, in a spelling that the video and its pose file share."""
+    *folders, file = re.split(r"[\\/#]", clean_label(name).casefold())
+    return _ENDINGS.sub("", file), *reversed(folders)
+
+
+def video_of(source: str) -> Path:
+    """The video beside a pose file that has its name; if there is none, the name that an MP4 would have."""
+    file = Path(source or "clip")
+    stem = _ENDINGS.sub("", file.name)
+    named = re.compile(rf"{re.escape(stem)}\.({_VIDEOS})", re.IGNORECASE)
+    if named.fullmatch(file.name):
+        return file
+    return min((each for each in file.parent.glob("*.*") if named.fullmatch(each.name)), default=None) or (
+        file.parent / f"{stem}.mp4"
+    )
+
+
+def as_seen_from(label_file: Path, source: str | Path) -> str:
+    """A path from the label file's folder, so that the two can be moved or shared together."""
+    # Links are followed first, since ".." leaves the folder that a link points to.
+    target = Path(source).parent.resolve() / Path(source).name
+    try:
+        return Path(os.path.relpath(target, label_file.parent.resolve())).as_posix()
+    except ValueError:  # another drive
+        return target.as_posix()
