@@ -159,8 +159,12 @@ def test_numbered_labels_stay_as_they_are():
 def test_names_that_look_alike_are_reported():
     with pytest.warns(JointwiseWarning, match="'walk', 'Walk'"):
         manifest("path,label\nclips/a.npy,walk\nclips/b.npy,Walk\n")
-    with pytest.warns(JointwiseWarning, match="different subjects"):
-        manifest("path,label,subject\nclips/a.npy,walk,1\nclips/b.npy,run,1.0\n")
+
+
+@pytest.mark.parametrize(("first", "second"), [("Anna", "anna"), ("1", "1.0")])
+def test_a_subject_has_one_spelling(first, second):
+    text = f"path,label,subject\nclips/a.npy,walk,{first}\nclips/b.npy,run,{second}\nclips/c.npy,run,ben\n"
+    assert manifest(text).subjects == [first, first, "ben"]
 
 
 def test_a_path_listed_twice_has_one_origin():

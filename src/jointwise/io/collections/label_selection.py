@@ -8,12 +8,37 @@ from pathlib import Path
 from jointwise.data import JointwiseError
 from jointwise.data.errors import listed, warn
 from jointwise.io.parsing.intervals import Interval
-from jointwise.io.parsing.label_tables import clean_label
+from jointwise.io.parsing.label_tables import name_key, one_spelling
+from jointwise.io.parsing.recording_names import name_parts
 
-# What files of one recording differ by: their suffixes, and what pose estimators append to a video's name.
-_SUFFIXES = "mp4|avi|mov|mkv|webm|m4v|mpe?g|wmv|mts|wav|eaf|csv|tsv|txt|xlsx|jsonl?|np[yz]|h5|hdf5|slp|bvh|c3d|trc"
-_APPENDED = "analysis|predictions|keypoints|poses?|landmarks"
-_ENDINGS = re.compile(rf"(?<=.)(dlc|deepcut)_.*|([._ -]({_APPENDED})|\.({_SUFFIXES}))+$")
+_NUMBERED_STREAM = re.compile(r"S\d+", re.IGNORECASE)
+
+
+def picks_streams(path: Path, intervals: Sequence[Interval], name: str) -> bool:
+    """Whether the name after ``#`` is that of streams, rather than of a recording."""
+    streams = list(dict.fromkeys(interval.stream for interval in intervals if interval.stream))
+    # Where there was nothing to put into a second stream, the Behavior Annotator's file has none.
+    is_numbered = bool(streams) and all(map(_NUMBERED_STREAM.fullmatch, [*streams, *name.split("+")]))
+    if is_numbered or len(streams_named(intervals, name)) == (1 if name in streams else len(name.split("+"))):
+        return True
+    if streams and not any(any(interval.recording.values()) for interval in intervals):
+        raise JointwiseError(f"{path}: it has nothing under {name!r}; after the #, choose from {listed(streams)}")
+    return False
+
+
+def streams_named(intervals: Sequence[Interval], name: str) -> set[str]:
+    """The streams that a name such as ``S2`` or ``S1+S2`` picks."""
+    streams = {interval.stream for interval in intervals} - {""}
+    keys = set(map(name_key, name.split("+")))
+    return {name} if name in streams else {stream for stream in streams if name_key(stream) in keys}
+
+
+def of_streams(intervals: Sequence[Interval], name: str | None) -> list[Interval]:
+    """The intervals of the named streams, or else of those that count unasked. The spans hold for any stream."""
+    if name is None:
+        return [interval for interval in intervals if not interval.on_request]
+    streams = streams_named(intervals, name)
+    return [interval for interval in intervals if interval.stream in streams or interval.is_span]
 
 
 def of_recording(
@@ -35,7 +60,7 @@ def of_recording(
     similarities = {name: _likeness(name, recording) for of_column in names.values() for name in of_column}
     if best := max(similarities.values(), default=0):
         matches = {name for name, parts in similarities.items() if parts == best}
-        if len({_parts(name) for name in matches if len(_parts(name)) > best}) < 2:
+        if len({name_parts(name) for name in matches if len(name_parts(name)) > best}) < 2:
             if any(not any(interval.recording.values()) for interval in intervals):
                 raise JointwiseError(f"{path}: only some of its rows name their recording; name it in every row")
             return [interval for interval in intervals if matches.intersection(interval.recording.values())]
@@ -48,20 +73,15 @@ def of_recording(
     )
 
 
-def _parts(name: str) -> tuple[str, ...]:
-    """A path from its file upwards, in a spelling that the video and its pose file share."""
-    *folders, file = re.split(r"[\\/#]", clean_label(name).casefold())
-    return _ENDINGS.sub("", file), *reversed(folders)
-
-
 def _likeness(name: str, recording: str) -> int:
-    pairs = zip(_parts(name), _parts(recording), strict=False)
+    pairs = zip(name_parts(name), name_parts(recording), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def of_one_annotator(path: Path, intervals: Sequence[Interval], wanted: str | None) -> Sequence[Interval]:
     """The wanted annotator's intervals. Unasked, annotators who shared the work all count, and rivals do not."""
-    annotators = sorted({interval.annotator for interval in intervals if interval.annotator})
+    spelling = one_spelling(interval.annotator for interval in intervals)
+    annotators = sorted(set(spelling.values()))
     if wanted is None:
         if len(annotators) < 2 or not _labelled_twice(intervals):
             return intervals
@@ -70,18 +90,18 @@ def of_one_annotator(path: Path, intervals: Sequence[Interval], wanted: str | No
             f"{path}: {listed(annotators)} labelled the same actions, so only {wanted}'s labels are used; "
             "choose with an annotator column in the manifest"
         )
-    elif annotators and wanted.casefold() not in map(str.casefold, annotators):
+    elif annotators and name_key(wanted) not in map(name_key, annotators):
         raise JointwiseError(f"{path}: nothing here is by the annotator {wanted!r}; choose from {listed(annotators)}")
-    return [interval for interval in intervals if (interval.annotator or wanted).casefold() == wanted.casefold()]
+    return [interval for interval in intervals if name_key(interval.annotator or wanted) == name_key(wanted)]
 
 
 def _labelled_twice(intervals: Sequence[Interval]) -> bool:
     """Whether two annotators gave one person the same label at the same time."""
-    ends: dict[tuple[str, str | None], dict[str | None, float]] = {}
+    ends: dict[tuple[str, str], dict[str, float]] = {}
     for interval in sorted(intervals, key=lambda interval: interval.bounds):
-        start, end = interval.bounds
-        by_annotator = ends.setdefault((interval.label, interval.person), {})
-        if any(start < until for other, until in by_annotator.items() if other != interval.annotator):
+        (start, end), annotator = interval.bounds, name_key(interval.annotator or "")
+        by_annotator = ends.setdefault((interval.label, name_key(interval.person or "")), {})
+        if any(start < until for other, until in by_annotator.items() if other != annotator):
             return True
-        by_annotator[interval.annotator] = max(end, by_annotator.get(interval.annotator, end))
+        by_annotator[annotator] = max(end, by_annotator.get(annotator, end))
     return False

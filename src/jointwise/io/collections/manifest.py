@@ -1,21 +1,35 @@
 """Manifests: tables with a row for each clip, recording or labelled interval."""
 
+import os
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import listed
 from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, find_header, parse_number, read_rows, top_rows
+from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.intervals import Interval
-from jointwise.io.parsing.label_tables import ANNOTATOR, LABEL, LOOSE_LABEL, PERSON, Table, clean_label, column
+from jointwise.io.parsing.label_tables import (
+    ANNOTATOR,
+    LABEL,
+    LOOSE_LABEL,
+    PERSON,
+    Table,
+    clean_label,
+    column,
+    one_spelling,
+)
 from jointwise.io.parsing.label_times import TimeColumns
 from jointwise.io.parsing.text import has_suffix, split_name
 from jointwise.io.read import is_clip
 
 _PATH = ("path", "filepath", "posefile", "file", "filename", "clip", "recording")
 _LABEL_FILE = ("labels", "labelfile", "labelsfile")
-_SUBJECT = ("subject", "subjectid", "participant", "participantid", "performer")
+SUBJECT = ("subject", "subjectid", "participant", "participantid", "performer")
 _FPS = ("fps", "framerate")
 _LABEL_FILE_NAME = re.compile(r".*\.[a-z]{3,5}(#.*)?", re.IGNORECASE)
 _TIME_WORDS = re.compile(r"(span)?(start|end|begin|stop)(?!ed|ing).*")
@@ -31,7 +45,10 @@ class Entry:
         label: The class of the whole file, or of the interval.
         interval: The part of the file that the row is about.
         label_file: The file that holds the recording's intervals.
-        span: The part of the recording that was labelled.
+        span: A part of the recording that was labelled.
+        cells: All its cells, by column.
+        columns: Those of them that say neither what to read nor what happens when.
+        fault: Why the row cannot be used.
     """
 
     place: str
@@ -44,6 +61,9 @@ class Entry:
     person: str | None = None
     annotator: str | None = None
     fps: float | None = None
+    cells: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    fault: str = ""
 
 
 def is_manifest(path: Path) -> bool:
@@ -52,6 +72,22 @@ def is_manifest(path: Path) -> bool:
 
 
 def read_manifest(path: Path) -> list[Entry]:
+    """Its rows, all of which must be sound."""
+    entries = read_entries(path)
+    Faults(entry.fault for entry in entries if entry.fault).raise_any(path)
+    return entries
+
+
+def by_recording(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """The rows of each pose file, however its path is spelled, in the order of first mention."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.place if entry.fault and not entry.cells else os.path.realpath(entry.path)].append(entry)
+    return list(groups.values())
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """Its rows, with a fault in each that cannot be used."""
     rows = read_rows(path)
     header = _header(rows)
     if header is None:
@@ -60,7 +96,7 @@ def read_manifest(path: Path) -> list[Entry]:
     table = Table(path, rows, header)
     if not table.rows:
         raise JointwiseError(f"{path}: it lists no files; add a row for each")
-    return table.parse(_Columns(table).entry)
+    return list(map(_Columns(table).entry, table.rows))
 
 
 def _header(rows: list[Row]) -> Row | None:
@@ -79,8 +115,8 @@ class _Columns:
     """Where a manifest keeps what."""
 
     def __init__(self, table: Table) -> None:
-        self.folder = table.path.parent
-        self.path, self.subject, self.fps = table.column(*_PATH), table.column(*_SUBJECT), table.column(*_FPS)
+        self.table, self.folder = table, table.path.parent
+        self.path, self.subject, self.fps = table.column(*_PATH), table.column(*SUBJECT), table.column(*_FPS)
         self.person, self.annotator = table.column(*PERSON), table.column(*ANNOTATOR)
         self.label_file = table.column(*_LABEL_FILE)
         self.label = table.column(*(LOOSE_LABEL if self.label_file is None else LABEL))
@@ -93,13 +129,36 @@ class _Columns:
                 f"{table.path}: the unit of {listed(unknown)} is not known; "
                 "name them start and end for seconds, or start_frame and end_frame"
             )
+        used = {self.path, self.label, self.label_file, self.fps, self.person, self.annotator}
+        used |= self.times.indices | self.span.indices
+        self.names = {at: name for at, name in enumerate(table.header.cells) if name}
+        self.others = [name for at, name in self.names.items() if at not in used]
+        self.spelling = one_spelling(row.cell(self.subject) for row in table.rows)
 
     def entry(self, row: Row) -> Entry:
+        try:
+            return self._sound_entry(self.table.fitting(row))
+        except ValueError as error:
+            place, fault = f"line {row.line}", f"{self.table.path}, line {row.line}: {error}"
+        if row.cell(self.path):
+            with suppress(ValueError):
+                return Entry(place, _locate(self.folder, row.cell(self.path)), cells=self._cells(row), fault=fault)
+        return Entry(place, self.table.path, fault=fault)
+
+    def _cells(self, row: Row) -> dict[str, str]:
+        cells = {name: clean_label(row.cell(at)) for at, name in self.names.items()}
+        return cells if self.subject is None else cells | {self.names[self.subject]: self._subject(row)}
+
+    def _subject(self, row: Row) -> str:
+        return clean_label(self.spelling.get(row.cell(self.subject), ""))
+
+    def _sound_entry(self, row: Row) -> Entry:
         if not row.cell(self.path):
             raise ValueError("it has no path; give one, or delete the row")
         place, label = f"line {row.line}", clean_label(row.cell(self.label))
         person, annotator = row.cell(self.person) or None, row.cell(self.annotator) or None
         times, span = self.times.read(row), self.span.read(row, open_ended=True)
+        cells = self._cells(row)
         return Entry(
             place,
             _locate(self.folder, row.cell(self.path)),
@@ -107,10 +166,12 @@ class _Columns:
             interval=Interval(label, *times, person, annotator, place=place) if any(times) else None,
             label_file=_locate(self.folder, row.cell(self.label_file)) if row.cell(self.label_file) else None,
             span=Interval("", *span, place=place) if any(span) else None,
-            subject=clean_label(row.cell(self.subject)) or None,
+            subject=self._subject(row) or None,
             person=person,
             annotator=annotator,
             fps=_rate(row.cell(self.fps)) if row.cell(self.fps) else None,
+            cells=cells,
+            columns={name: cells[name] for name in self.others},
         )
 
 

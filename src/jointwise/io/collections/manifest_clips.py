@@ -1,55 +1,76 @@
-"""The clips that a manifest's rows stand for."""
+"""The clips that a manifest's rows stand for. In place of a clip that cannot be read comes a message."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from jointwise.data import Clip
+from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import listed, warn
 from jointwise.io.collections.loader import Gatherer, Loader, held
-from jointwise.io.collections.manifest import Entry
-from jointwise.io.collections.recordings import by_recording, stated_rate
+from jointwise.io.collections.manifest import Entry, by_recording
+from jointwise.io.collections.recordings import check_numbering, stated_rate
 from jointwise.io.collections.timeline import Timeline
 from jointwise.io.facts import with_time_settled
+from jointwise.io.parsing.label_tables import one_spelling
 from jointwise.io.read import read_one_unsettled
 
 
-def whole_clips(manifest: Path, entry: Entry, gatherer: Gatherer) -> list[Loader]:
+def loaders_or_faults(
+    gatherer: Gatherer, path: Path, fps: float | None = None, place: str | None = None
+) -> list[Loader | str]:
+    """A loader for each clip at a path, or the message that the gatherer noted."""
+    known = len(gatherer.faults)
+    return [*gatherer.loaders(path, fps=fps, place=place), *gatherer.faults[known:]]
+
+
+def whole_clips(manifest: Path, entry: Entry, gatherer: Gatherer) -> list[Loader | str]:
     """The clips at a row's path, with the row's person alone."""
-    loaders = gatherer.loaders(entry.path, fps=entry.fps, place=f"{manifest}, {entry.place}")
-    return [partial(_of_person, load, entry.person) for load in loaders]
+    found = loaders_or_faults(gatherer, entry.path, entry.fps, f"{manifest}, {entry.place}")
+    return [load if isinstance(load, str) else partial(_of_person, load, entry.person) for load in found]
 
 
-def clip_a_row(manifest: Path, entries: Sequence[Entry], gatherer: Gatherer) -> list[Loader]:
+def whole_recording(manifest: Path, rows: Sequence[Entry], gatherer: Gatherer) -> list[Loader | str]:
+    """The pose file of some rows, whole and with everybody in it."""
+    if faults := [row.fault for row in rows if row.fault]:
+        return ["\n  ".join(faults)]
+    try:
+        return loaders_or_faults(gatherer, rows[0].path, stated_rate(manifest, rows))
+    except JointwiseError as error:
+        return [str(error)]
+
+
+def clip_a_row(manifest: Path, entries: Sequence[Entry], gatherer: Gatherer) -> list[tuple[Entry, Loader | str]]:
     """Each row's interval, or its whole file, in the order of the rows. A recording is read once."""
-    loaders: dict[str, list[Loader]] = {}
-    for group in by_recording(entries):
-        if not any(entry.interval for entry in group):
-            loaders |= {entry.place: whole_clips(manifest, entry, gatherer) for entry in group}
+    found: dict[str, Sequence[Loader | str]] = {entry.place: [entry.fault] for entry in entries if entry.fault}
+    for rows in by_recording(entry for entry in entries if not entry.fault):
+        if not any(row.interval for row in rows):
+            found |= {row.place: whole_clips(manifest, row, gatherer) for row in rows}
             continue
-        with gatherer.faults.noting():
-            options = gatherer.options_at(stated_rate(manifest, group))
-            clip = with_time_settled(read_one_unsettled(group[0].path, options), options)
+        try:
+            options = gatherer.options_at(stated_rate(manifest, rows))
+            clip = with_time_settled(read_one_unsettled(rows[0].path, options), options)
             timeline = Timeline(clip, manifest)
-            for entry in group:
-                with gatherer.faults.noting():
-                    cut = clip.cut(*timeline.cut(entry.interval)) if entry.interval else clip
-                    loaders[entry.place] = [partial(_of_person, held(cut), entry.person)]
-    return [load for entry in entries for load in loaders.get(entry.place, ())]
+            check_numbering(timeline, [row.interval for row in rows if row.interval], rows)
+            found |= {row.place: [_cut(clip, timeline, row)] for row in rows}
+        except JointwiseError as error:
+            found |= {row.place: [str(error)] for row in rows}
+    return [(entry, load) for entry in entries for load in found[entry.place]]
 
 
-def each_recording(manifest: Path, entries: Sequence[Entry], gatherer: Gatherer) -> list[Loader]:
-    """Each pose file once, whole and with everybody in it."""
-    return [
-        load
-        for group in by_recording(entries)
-        for load in gatherer.loaders(group[0].path, fps=stated_rate(manifest, group))
-    ]
+def _cut(clip: Clip, timeline: Timeline, row: Entry) -> Loader | str:
+    try:
+        return partial(
+            _of_person, held(clip.between(*timeline.cut(row.interval)) if row.interval else clip), row.person
+        )
+    except JointwiseError as error:
+        return str(error)
 
 
 def _of_person(load: Loader, person: str | None) -> Clip:
     clip = load()
     names = clip.person_ids or ()
+    if person and person not in names:
+        person = one_spelling([*names, person])[person]
     if person in names:
         return clip.only([names.index(person)])
     if person is not None and clip.people > 1:

@@ -1,5 +1,6 @@
 """Placing intervals on a recording's frames."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,11 +8,19 @@ import numpy as np
 
 from jointwise.data import Clip, JointwiseError, Segment
 from jointwise.data.errors import listed, warn
-from jointwise.io.parsing.intervals import Interval
+from jointwise.io.parsing.intervals import LABELLED, Interval
+
+Span = tuple[int, int]
+
+
+def parts_within(start: int, end: int, spans: Sequence[Span]) -> list[Span]:
+    """The parts of ``start`` to ``end`` that lie in the spans, which are in order and apart."""
+    first, last = bisect_right(spans, start, key=lambda span: span[1]), bisect_right(spans, (end,))
+    return [(max(start, low), min(end, high)) for low, high in spans[first:last] if start < end]
 
 
 class Timeline:
-    """The frames of a recording, and the times at which they start.
+    """The frames of a recording and the times at which they start, both as its file gives them.
 
     Args:
         clip: The recording.
@@ -20,46 +29,76 @@ class Timeline:
 
     def __init__(self, clip: Clip, source: object) -> None:
         self._clip, self._source, self._edges = clip, source, clip.frame_edges()
+        self._whole = [(clip.first_frame, clip.end_frame)]
 
-    def span(self, interval: Interval) -> tuple[int, int]:
-        """The interval's frames within the recording, of which there must be some."""
+    def within(self, intervals: Sequence[Interval], spans: Sequence[Span] = ()) -> list[Span]:
+        """The frames of the intervals, as far as they lie in the recording and in any given spans."""
+        self._require_rate(intervals)
+        return [part for each in intervals for part in parts_within(*self._frames(each), spans or self._whole)]
+
+    def starts_within(self, interval: Interval) -> bool:
         self._require_rate([interval])
-        start, end = self._frames(interval)
-        start, end = max(start, 0), min(end, self._clip.frames)
-        if start >= end:
+        return self._frames(interval)[0] >= self._clip.first_frame
+
+    def span(self, interval: Interval) -> Span:
+        """The interval's frames within the recording, of which there must be some."""
+        if not (parts := self.within([interval])):
+            self.check_numbering([interval])
             raise JointwiseError(
                 f"{self._source}, {interval.place}: it covers none of {self._extent()}; correct it, or check `fps`"
             )
-        return start, end
+        return parts[0]
 
-    def cut(self, interval: Interval) -> tuple[int, int]:
+    def cut(self, interval: Interval) -> Span:
         """Like `span`, and reported where it is clipped."""
         frames = self.span(interval)
         if frames != self._frames(interval):
             warn(f"{self._source}, {interval.place}: the interval runs past {self._extent()}, and is clipped")
         return frames
 
-    def segments(self, intervals: Sequence[Interval], span: tuple[int, int] | None = None) -> list[Segment]:
+    def check_numbering(self, intervals: Sequence[Interval]) -> None:
+        """Refuse labels that fit a recording which starts late only if they are counted from its first row."""
+        clip = self._clip
+        if clip.origins.get("first_frame") == "given" or not (clip.first_frame or clip.start_time):
+            return
+        self._require_rate(intervals)
+        from_zero = Timeline(clip.cut(0, clip.frames), self._source)
+
+        def is_early(interval: Interval) -> bool:
+            # A span may well begin before anybody is seen. One with just as many frames as there are rows is telling.
+            if interval.is_span and (interval.label != LABELLED or from_zero._frames(interval) != (0, clip.frames)):
+                return False
+            return self._frames(interval)[0] < clip.first_frame
+
+        early = [interval.place for interval in intervals if is_early(interval)]
+        if early and all(start >= 0 and end <= clip.frames for start, end in map(from_zero._frames, intervals)):
+            raise JointwiseError(
+                f"{self._source}, {listed(early, most=4)}: these labels begin before {self._extent()}, and all fit if "
+                "they are counted from its first row. If they were, give `first_frame=0`; if they follow the "
+                f"file's own numbers, give the manifest a column span_start_frame with {clip.first_frame}"
+            )
+
+    def segments(self, intervals: Sequence[Interval], spans: Sequence[Span] = ()) -> list[Segment]:
         """Segments in the order of the intervals. Whatever is clipped or left out is reported."""
         self._require_rate(intervals)
-        first, last = span or (0, self._clip.frames)
-        outside = f"the labelled span of {self._clip.name}" if span else self._extent()
+        spans = spans or self._whole
+        outside = self._extent() if spans == self._whole else f"the labelled span of {self._clip.name}"
         segments: dict[Segment, None] = {}
         reports = defaultdict(list)
         for interval in intervals:
             start, end = self._frames(interval)
-            segment = Segment(interval.label, max(start, first), min(end, last), interval.person)
+            parts = [Segment(interval.label, *part, interval.person) for part in parts_within(start, end, spans)]
             if not interval.label:
                 reports["have no label, and are left out"].append(interval.place)
-            elif start == end:
+            elif interval.bounds[0] == interval.bounds[1]:
                 reports["are instants, and are left out; give them an end to learn them"].append(interval.place)
-            elif segment.frames <= 0:
+            elif not parts:
                 reports[f"lie outside {outside}, and are left out"].append(interval.place)
-            elif segment in segments:
+            elif all(part in segments for part in parts):
                 reports["repeat others, and are left out"].append(interval.place)
             else:
-                segments[segment] = None
-                if segment.frames < end - start:
+                segments |= dict.fromkeys(parts)
+                if parts[0].frames < end - start:
                     reports[f"run past {outside}, and are clipped"].append(interval.place)
                 if self._disagrees(interval):
                     reports["differ in seconds and in frames; the frames are used"].append(interval.place)
@@ -75,7 +114,7 @@ class Timeline:
                 f"{self._clip.name} is unknown; give `fps`, or an fps column in the manifest"
             )
 
-    def _frames(self, interval: Interval) -> tuple[int, int]:
+    def _frames(self, interval: Interval) -> Span:
         """Not yet clipped, except that a time beyond the recording becomes one frame beyond it."""
         start, end = interval.bounds
         to_frame = self._near_frame if interval.frames else self._nearest_edge
@@ -83,15 +122,15 @@ class Timeline:
         return first, max(last, first + (end > start))  # An action shorter than a frame still has one.
 
     def _near_frame(self, frame: float) -> int:
-        return int(min(max(frame, -1), self._clip.frames + 1))
+        return int(min(max(frame, self._clip.first_frame - 1), self._clip.end_frame + 1))
 
     def _nearest_edge(self, seconds: float) -> int:
-        assert self._edges is not None and self._clip.fps is not None
-        half_frame = 0.5 / self._clip.fps
-        if not -half_frame <= seconds <= self._edges[-1] + half_frame:
-            return -1 if seconds < 0 else self._clip.frames + 1
-        after = int(np.clip(np.searchsorted(self._edges, seconds), 1, self._clip.frames))
-        return after - int(seconds - self._edges[after - 1] < self._edges[after] - seconds)
+        clip, edges = self._clip, self._edges
+        assert edges is not None and clip.fps is not None
+        if not edges[0] - 0.5 / clip.fps <= seconds <= edges[-1] + 0.5 / clip.fps:
+            return clip.first_frame - 1 if seconds < edges[0] else clip.end_frame + 1
+        after = min(max(int(np.searchsorted(edges, seconds)), 1), clip.frames)
+        return clip.first_frame + after - int(seconds - edges[after - 1] < edges[after] - seconds)
 
     def _disagrees(self, interval: Interval) -> bool:
         if self._edges is None or not (interval.seconds and interval.frames):
@@ -100,5 +139,6 @@ class Timeline:
         return any(abs(self._nearest_edge(time) - self._near_frame(frame)) > 1 for time, frame in pairs)
 
     def _extent(self) -> str:
-        seconds = "" if self._edges is None else f", {self._edges[-1]:.1f} s"
-        return f"{self._clip.name} ({self._clip.frames} frames{seconds})"
+        clip, edges = self._clip, self._edges
+        seconds = "" if edges is None else f", {edges[0]:.1f} to {edges[-1]:.1f} s"
+        return f"{clip.name} (frames {clip.first_frame} to {clip.end_frame}{seconds})"

@@ -1,0 +1,91 @@
+"""The inputs of a prediction, where one that cannot be read does not stop the others."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from jointwise.data import Clip, JointwiseError, JointwiseWarning, Recording
+from jointwise.data.dataset import take
+from jointwise.data.errors import warn
+from jointwise.io.collections.label_files import LabelFiles
+from jointwise.io.collections.manifest import Entry
+from jointwise.io.collections.recordings import described, labelled
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An input that cannot be read.
+
+    Attributes:
+        position: Its place among all the inputs, from 0.
+        path: The file; or the manifest, for a row that names none.
+        message: The cause and the remedy.
+    """
+
+    position: int
+    path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Where an input was named: its place among all the inputs, its file, and its rows if it is in a manifest."""
+
+    position: int
+    path: str
+    manifest: Path = Path()
+    rows: Sequence[Entry] = ()
+    label_files: LabelFiles = field(default_factory=lambda: LabelFiles(()))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The clips that could be read, and the inputs that could not.
+
+    Attributes:
+        clips: In the order given. If they are lazy, a damaged file shows only when it is used, or in `checked`.
+        listings: One for each clip.
+        failures: In the order given.
+    """
+
+    clips: Sequence[Clip]
+    listings: Sequence[Listing]
+    failures: Sequence[Failure]
+
+    def in_order(self, results: Iterable[_Result]) -> Iterator[_Result | Failure]:
+        """A result for each clip, with the failures in their places among them."""
+        waiting = list(reversed(self.failures))
+        for listing, result in zip(self.listings, results, strict=True):
+            while waiting and waiting[-1].position < listing.position:
+                yield waiting.pop()
+            yield result
+        yield from reversed(waiting)
+
+    def checked(self) -> "Batch":
+        """The batch after trying each clip and its spans. Lazy clips are read one at a time, and stay lazy."""
+        sound, failures = [], list(self.failures)
+        for at, listing in enumerate(self.listings):
+            try:
+                described(listing.manifest, listing.rows, self.clips[at])
+                sound.append(at)
+            except JointwiseError as error:
+                failures.append(Failure(listing.position, listing.path, str(error)))
+        failures.sort(key=lambda failure: failure.position)
+        return Batch(take(self.clips, sound), [self.listings[at] for at in sound], failures)
+
+    def recordings(self) -> Iterator[Recording]:
+        """Each clip with the spans, the other columns and any labels that a manifest gives its whole recording."""
+        for listing, clip in zip(self.listings, self.clips, strict=True):
+            recording = described(listing.manifest, listing.rows, clip)
+            try:
+                # Reports about labels matter to training, not to finding actions.
+                with warnings.catch_warnings(action="ignore", category=JointwiseWarning):
+                    rows = [row for row in listing.rows if row.label or not row.interval]
+                    recording = labelled(listing.manifest, rows, clip, listing.label_files) or recording
+            except JointwiseError as error:
+                warn(f"{clip.name}: its labels are passed over ({error})")
+            yield recording
