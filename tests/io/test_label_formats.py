@@ -85,6 +85,13 @@ SAME_BOUTS = {
         lambda at, label: f"{at},{at}.5,7.25,1.0,{at / 7:.3f},{at % 2},{flags(label)}",
     ),
     "flags_alone.csv": by_frame("groom,rear\n", lambda at, label: flags(label)),
+    "flags_from_numpy.csv": by_frame(
+        "frame,groom,rear\n", lambda at, label: f"{at:.6e},{label == 'groom':.6e},{label == 'rear':.6e}"
+    ),
+    "flags_by_hand.csv": by_frame(
+        "frame,trial,groom,rear,speed,notes\n",
+        lambda at, label: f"{at},1,{flags(label).replace('0', '')},{at}.5,{'dark' * (at == 60)}",
+    ),
     "flags_from_one.csv": by_frame("My title\nFrame,groom,rear\n", lambda at, label: f"{at + 1},{flags(label)}"),
     "flags_with_total.csv": by_frame("frame,groom,rear\n", lambda at, label: f"{at},{flags(label)}") + "Total,30,10\n",
     "label_a_frame.csv": by_frame("frame,behavior\n", lambda at, label: f"{at},{label or 'background'}"),
@@ -245,6 +252,7 @@ def test_audacity_does_not_quote():
     write_labels("labels.txt", [(CLIP, [Segment(label, 10, 20) for label in labels])])
     assert Path("labels.txt").read_text().splitlines() == [f"1.000000\t2.000000\t{label}" for label in labels]
     assert [each.label for each in recording("labels.txt").segments] == labels
+    assert bouts(recording("titled.txt", "My labels\n1.0\t2.0\twalk\n")) == [("walk", 10, 20)]
     assert bouts(recording("excel.txt", '1.0\t2.0\t"5"" step"\n')) == [('5" step', 10, 20)]
 
 
@@ -268,6 +276,7 @@ def test_unknown_poses_with_a_flag_are_no_label_file():
         ("a.csv", SAME_BOUTS["flags_alone.csv"] + "2,0\n", "line 102: '2' under groom is not a flag"),
         ("a.txt", "action\t\t00:00:02:00\t00:00:05:00\tgroom\n", "only timecodes"),
         ("a.txt", caltech("other", [(9, 2, "groom")]), "line 10: it ends at 2"),
+        ("a.csv", "0,1,0,0\n1,1,0,0\n", "columns of numbers are not understood"),
         ("a.boris", "{}", "not a sound BORIS project"),
         ("a.boris", boris(take={"events": []}), "nothing is labelled yet"),
     ],

@@ -51,7 +51,10 @@ def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
     try:
         if not file.is_file():
             raise JointwiseError(f"{file}: no such label file; check the path")
-        return [replace(interval, label=clean_label(interval.label)) for interval in _read(file)]
+        return [
+            replace(each, label=clean_label(each.label), person=each.person and clean_label(each.person))
+            for each in _read(file)
+        ]
     except OSError as error:
         raise JointwiseError(f"{file}: cannot be read ({error.strerror or error}); check the path") from error
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
 from jointwise.io.output import replacing
 from jointwise.io.parsing.cells import Row
@@ -38,6 +39,11 @@ def read(path: Path, rows: Sequence[Row]) -> list[Interval] | None:
     labelled = [row for row in without_titles(rows) if row.cell(0) != _FREQUENCY_MARK]
     if labelled and not any(is_time(row.cell(0)) and is_time(row.cell(1)) for row in labelled):
         return None
+    if len(labelled) > 1 and all(any(row.cells[3:]) for row in labelled):
+        raise JointwiseError(
+            f"{path}: its columns of numbers are not understood; give it a header with start, end and label, "
+            "or with frame and then a 0/1 column for each behaviour"
+        )
     if labelled and all(cell.isdigit() for row in labelled for cell in row.cells[:2]):
         warn(f"{path}: its whole numbers are taken for seconds; for frames, add the header start_frame,end_frame,label")
     return parse_rows(path, labelled, _interval)

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from jointwise.data import JointwiseError
-from jointwise.io.parsing.cells import column_key, is_number, parse_number
+from jointwise.io.parsing.cells import is_number, parse_number
 from jointwise.io.parsing.errors import Faults
-from jointwise.io.parsing.frame_rows import BACKGROUND
+from jointwise.io.parsing.frame_rows import is_background
 from jointwise.io.parsing.intervals import LABELLED, Interval
 from jointwise.io.parsing.label_times import in_order
 from jointwise.io.parsing.text import has_suffix, text_of
@@ -28,7 +28,7 @@ def read(path: Path) -> list[Interval] | None:
         return Interval(label, seconds, frames, place=place, stream=channel, on_request=channel != channels[0])
 
     in_seconds = not all(start.is_integer() and end.is_integer() for _, start, end, *_ in bouts)
-    found = [interval(*bout, in_seconds) for bout in bouts if column_key(bout[0]) not in BACKGROUND]
+    found = [interval(*bout, in_seconds) for bout in bouts if not is_background(bout[0])]
     unit = "time" if "stop time" in facts else "frame"
     span = facts.get(f"start {unit}", 0), facts.get(f"stop {unit}", float("inf"))
     spans = [interval(LABELLED, *span, name, f"channel {name}", unit == "time") for name in channels]

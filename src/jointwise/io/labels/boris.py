@@ -9,7 +9,7 @@ from jointwise.data.errors import listed, warn
 from jointwise.io.parsing.cells import Row
 from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.intervals import Interval
-from jointwise.io.parsing.label_tables import Table, column
+from jointwise.io.parsing.label_tables import Table, clean_label, column, name_key
 from jointwise.io.parsing.label_times import in_order, parse_time
 
 _KIND = ("behaviortype", "status")
@@ -61,10 +61,15 @@ def _paired(table: Table, events: list[Interval]) -> list[Interval]:
     kinds = table.column(*_KIND)
     modifiers = [at for at, key in enumerate(table.header.keys) if key.startswith("modifier")]
     intervals: list[Interval] = []
-    running: dict[tuple[str | None, ...], Interval] = {}
+    running: dict[tuple[str, ...], Interval] = {}
     faults = Faults()
     for event, row in sorted(zip(events, table.rows, strict=True), key=lambda pair: pair[0].bounds):
-        state = (event.recording["observation"], event.person, event.label, *map(row.cell, modifiers))
+        state = (
+            event.recording["observation"],
+            name_key(event.person or ""),
+            clean_label(event.label),
+            *map(row.cell, modifiers),
+        )
         kind = row.cell(kinds).upper()
         if kind == "POINT":
             intervals.append(event)

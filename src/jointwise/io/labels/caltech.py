@@ -8,25 +8,25 @@ from pathlib import Path
 from jointwise.data import JointwiseError
 from jointwise.io.parsing.cells import column_key
 from jointwise.io.parsing.errors import Faults
-from jointwise.io.parsing.frame_rows import BACKGROUND
+from jointwise.io.parsing.frame_rows import is_background
 from jointwise.io.parsing.intervals import LABELLED, Interval
 from jointwise.io.parsing.label_times import in_order, parse_frame
 from jointwise.io.parsing.text import opening, text_of
 
-_TITLE = "caltech behavior annotator"
+_TITLE = "caltechbehaviorannotator"
 _STREAM = re.compile(r"(S\d+):", re.IGNORECASE)
 _MOSTLY = 0.8
 
 
 def read(path: Path) -> list[Interval] | None:
-    if _TITLE not in opening(path, ".txt")[:1000].lower():
+    if _TITLE not in column_key(opening(path, ".txt")[:1000]):
         return None
     default, streams = _parse(path)
     bouts = [
         bout
         for of_stream in streams.values()
         for bout in of_stream
-        if bout.label != default and column_key(bout.label) not in BACKGROUND
+        if bout.label != default and not is_background(bout.label)
     ]
     first = next(iter(streams))
     scored = _scored([bout for bout in bouts if bout.stream == first], default) or (
@@ -70,7 +70,7 @@ def _bout(words: Sequence[str], stream: str, line: int) -> Interval:
 
 def _scored(bouts: Sequence[Interval], default: str) -> tuple[float, float] | None:
     """Where behaviours follow one another without pause, the default before and after them was never scored."""
-    if len(bouts) < 2 or column_key(default) in BACKGROUND:
+    if len(bouts) < 2 or is_background(default):
         return None
     start, end = min(bout.bounds[0] for bout in bouts), max(bout.bounds[1] for bout in bouts)
     filled = sum(bout.bounds[1] - bout.bounds[0] for bout in bouts)

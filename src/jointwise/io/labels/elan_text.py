@@ -19,7 +19,7 @@ _BEGIN_COLUMNS = {"begintimehhmmssms", "begintimessmsec", "begintimemsec", "begi
 _NOT_TIERS = ("begintime", "endtime", "duration")
 _TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)[:;](\d\d)")
 _PAL_FPS = 25
-_ANNOTATION_ID = re.compile(r"(^| )\[a\d+\]$")
+_ANNOTATION_ID = re.compile(r"(^|\s)\[a\d+\]$")
 _MEDIUM = re.compile(r"#(.*) -- offset: (\d{1,12})\b")
 
 
@@ -122,7 +122,7 @@ def read_annotation_rows(path: Path, rows: Sequence[Row]) -> list[Interval] | No
     )
     layout = next((layout for layout in _LAYOUTS if all(map(layout.fits, rows))), None)
     if layout is None or all(len(row.cells) <= layout.value for row in rows):
-        if any(map(_TIMECODE.fullmatch, titled[-1].cells)):
+        if any(map(_TIMECODE.fullmatch, titled[-1].cells)) and not any(map(is_time, titled[-1].cells)):
             raise _only_timecodes(path)
         return None
     begin, end = layout.column(0), layout.column(1)

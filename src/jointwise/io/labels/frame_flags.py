@@ -1,86 +1,95 @@
 """Tables with a row a frame and a 0/1 column a behaviour, as SimBA and DeepEthogram write them."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
 from jointwise.data.errors import listed, warn
 from jointwise.io.parsing.cells import Row, is_number, iter_rows, top_rows
-from jointwise.io.parsing.frame_rows import BACKGROUND, FrameRows, Shown, may_be_header
+from jointwise.io.parsing.frame_rows import FrameRows, Shown, is_background, may_be_header
 from jointwise.io.parsing.intervals import Interval
 from jointwise.io.parsing.label_tables import LOOSE_LABEL, column, without_totals
 
 _UNLABELLED = -1  # DeepEthogram's mark
-_FLAGS = {"": 0, "false": 0, "true": 1} | {
-    f"{flag}{decimals}": flag for flag in (0, 1, _UNLABELLED) for decimals in ("", ".0", ",0", ".00", ",00")
-}
-# SimBA's columns that may hold only 0 and 1 by chance: a body part's, its last features, and a classifier's scores.
-_MEASURED = re.compile(r".*_([xyzp]|likelihood)|low_prob_detections.*", re.IGNORECASE)
-_SCORE = re.compile(r"probability_.*", re.IGNORECASE)
+_MOST_TOTALS = 5
+# Columns that may hold only 0 and 1 by chance: a body part's, SimBA's last features and its scores, and counters.
+_MEASURED = re.compile(r".*_([xyzp]|likelihood)|low.prob.detections.*", re.IGNORECASE)
+_NO_BEHAVIOUR = re.compile(r"probability.*|(trial|session|day|animal|mouse|rat|cage|group)?(id|number|no)?")
 
 
 def read(path: Path) -> list[Interval] | None:
     top = top_rows(path)
-    titles = list(takewhile(lambda row: not _has_flags(row), top))
+    titles = list(takewhile(lambda row: not any(cell and _flag(cell) is not None for cell in row.cells), top))
     if not titles or not may_be_header(header := titles[-1]) or column(header, *LOOSE_LABEL) is not None:
         return None
-    table, body = (
-        FrameRows(path, header),
-        without_totals([row for row in top[len(titles) :] if row.cells != header.cells]),
-    )
-    if not body or not (columns := _flag_columns(header, body, table)):
+    table = FrameRows(path, header)
+    body = without_totals([row for row in top[len(titles) :] if row.cells != header.cells])
+    if not body or any(body[0].cells[len(header.cells) :]):  # That was a title, above a table without a header.
         return None
-    behaviours = {at: header.cells[at] for at in columns if header.keys[at] not in BACKGROUND}
-    # DeepEthogram fills the column of a behaviour that was added to the project later with -1.
-    unused = set(behaviours)
-    for row in _rows(path, header):
-        unused = {at for at in unused if _FLAGS.get(row.cell(at).lower()) == _UNLABELLED}
-        if not unused:
-            break
-    if unused and len(unused) < len(behaviours):
-        names = [behaviours.pop(at) for at in sorted(unused)]
-        warn(f"{path}: {listed(names)} is -1 in every row, so it counts as absent; label it, or leave the file out")
+    behaviours = _behaviours(path, header, _flag_columns(header, body, table))
 
     def shown_in(row: Row) -> Shown:
-        flags = {name: _flag(row.cell(at), name) for at, name in behaviours.items()}
-        return None if _UNLABELLED in flags.values() else frozenset((name, name) for name in flags if flags[name])
+        flags = {at: _flag(row.cell(at)) for at in behaviours}
+        for at in (at for at in flags if flags[at] is None):
+            raise ValueError(
+                f"{row.cell(at)!r} under {behaviours[at]} is not a flag; "
+                "write 1, 0, or -1 for a frame that is not labelled"
+            )
+        names = [name for at, name in behaviours.items() if flags[at]]
+        return None if _UNLABELLED in flags.values() else frozenset(zip(names, names, strict=True))
 
     return table.intervals(_rows(path, header), shown_in, list(behaviours.values())) if behaviours else None
 
 
-def _has_flags(row: Row) -> bool:
-    return any(cell and cell.lower() in _FLAGS for cell in row.cells)
+@lru_cache(maxsize=64)
+def _flag(text: str) -> float | None:
+    if not is_number(text):
+        return {"": 0, "false": 0, "true": 1}.get(text.lower())
+    number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    return number if number in (0, 1, _UNLABELLED) else None
 
 
-def _flag_columns(header: Row, body: Sequence[Row], table: FrameRows) -> list[int]:
-    """Those after the last measurement, since SimBA appends the behaviours to the poses and features."""
-    columns: list[int] = []
-    for at, name in enumerate(header.cells):
-        cells = {row.cell(at).lower() for row in body} - {""}
-        if at in table.described or not name or not cells or _SCORE.fullmatch(name):
+def _flag_columns(header: Row, body: Sequence[Row], table: FrameRows) -> dict[int, bool]:
+    """The columns that may be behaviours by their first rows, and whether those rows hold anything in them."""
+    columns: dict[int, bool] = {}
+    has_poses = any(map(_MEASURED.fullmatch, header.cells))
+    for at, key in enumerate(header.keys):
+        if at in table.described or is_background(key) or _NO_BEHAVIOUR.fullmatch(key):
             continue
-        flags = sum(row.cell(at).lower() in _FLAGS for row in body)
+        cells = [row.cell(at) for row in body if row.cell(at)]
         # One slip among the flags is named by its line later, rather than hiding the column.
-        if not _MEASURED.fullmatch(name) and cells & _FLAGS.keys() and flags >= 0.9 * len(body):
-            columns.append(at)
-        elif all(map(is_number, cells)):
-            columns.clear()
+        is_flags = sum(_flag(cell) is not None for cell in cells) >= 0.9 * len(cells)
+        if is_flags and not _MEASURED.fullmatch(header.cells[at]):
+            columns[at] = bool(cells)
+        elif has_poses and all(map(is_number, cells)):
+            columns.clear()  # SimBA appends the behaviours to the poses and features.
     return columns
 
 
+def _behaviours(path: Path, header: Row, columns: dict[int, bool]) -> dict[int, str]:
+    """The names of those columns that hold labels, by the whole table."""
+    flags: dict[int, set[float | None]] = {at: set() for at in columns}
+    for row in _rows(path, header) if columns else ():
+        for at in (at for at in columns if row.cell(at)):
+            flags[at].add(_flag(row.cell(at)))
+    names = {at: header.cells[at] for at in columns if columns[at] or (flags[at] and None not in flags[at])}
+    # A behaviour that joined the project after this recording was labelled must not void every frame.
+    unused = [at for at in names if flags[at] == {_UNLABELLED}]
+    if unused and len(unused) < len(names):
+        absent = listed([names.pop(at) for at in unused])
+        warn(f"{path}: {absent} is -1 in every row, so it counts as absent; label it, or leave the file out")
+    return names
+
+
 def _rows(path: Path, header: Row) -> Iterator[Row]:
-    """One at a time, since SimBA's tables have hundreds of columns. Only the last few may be totals."""
-    last: list[Row] = []
+    """One at a time, since SimBA's tables have hundreds of columns."""
+    last: deque[Row] = deque()
     for row in iter_rows(path):
         if row.line > header.line and row.cells != header.cells:
             last.append(row)
-            if len(last) > 5:
-                yield last.pop(0)
-    yield from without_totals(last)
-
-
-def _flag(text: str, name: str) -> int:
-    if text.lower() not in _FLAGS:
-        raise ValueError(f"{text!r} under {name} is not a flag; write 1, 0, or -1 for a frame that is not labelled")
-    return _FLAGS[text.lower()]
+            if len(last) > _MOST_TOTALS:
+                yield last.popleft()
+    yield from without_totals(list(last))

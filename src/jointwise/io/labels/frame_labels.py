@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from jointwise.io.parsing.cells import Row, column_key, find_header, is_number
-from jointwise.io.parsing.frame_rows import BACKGROUND, FrameRows, Shown, may_be_header
+from jointwise.io.parsing.cells import Row, find_header, is_number
+from jointwise.io.parsing.frame_rows import FrameRows, Shown, is_background, may_be_header
 from jointwise.io.parsing.intervals import Interval
-from jointwise.io.parsing.label_tables import LOOSE_LABEL, Table, column
+from jointwise.io.parsing.label_tables import LOOSE_LABEL, Table, clean_label, column
 
 _UNLABELLED = "-1"
 _NOTES = ("note", "notes", "comment", "comments", "remarks")
@@ -46,10 +46,10 @@ def _is_header(path: Path, row: Row) -> bool:
 
 
 def _shown(row: Row, categories: dict[int, str]) -> Shown:
-    labels = [(name, row.cell(at)) for at, name in categories.items()]
+    labels = [(name, clean_label(row.cell(at))) for at, name in categories.items()]
     if any(label == _UNLABELLED for _, label in labels):
         return None
-    return frozenset((name, label) for name, label in labels if column_key(label) not in BACKGROUND)
+    return frozenset((name, label) for name, label in labels if not is_background(label))
 
 
 def _read_bare(path: Path, rows: Sequence[Row]) -> list[Interval] | None:

@@ -9,15 +9,14 @@ from pathlib import Path
 from statistics import median_low
 
 from jointwise.data import JointwiseError
-from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.cells import Row, column_key
 from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.intervals import LABELLED, TO_LABEL, Interval
 from jointwise.io.parsing.label_tables import ANNOTATOR, PERSON, column
 from jointwise.io.parsing.label_times import SECONDS_IN, TimeColumns, is_time, parse_frame, parse_time
 from jointwise.io.parsing.recording_names import recording_columns
 
-BACKGROUND = frozenset({"", "background", "other", "none", "nothing", "nobehavior", "nobehaviour", "na", "nan"})
-"""What tools that must name every frame call one without a behaviour, as `column_key` folds it."""
+_BACKGROUND = frozenset({"background", "other", "none", "nothing", "nobehavior", "nobehaviour", "na", "nan"})
 
 Shown = frozenset[tuple[str, str]] | None
 """The column and the label of each behaviour in a row; None if nobody has labelled the row."""
@@ -25,6 +24,11 @@ Shown = frozenset[tuple[str, str]] | None
 _FRAME = re.compile(r"frames?(index|idx|number|num|no|nr|id)?")
 _TIME = re.compile(r"(?:timestamp|time|t(?=$)|(?=sec))(?:in)?(.*)")
 _INDEX = ("", "unnamed0", "index")
+
+
+def is_background(label: str) -> bool:
+    """Whether it is what tools that must name every frame call one without a behaviour."""
+    return label in ("", "-") or column_key(label) in _BACKGROUND
 
 
 def may_be_header(row: Row) -> bool:

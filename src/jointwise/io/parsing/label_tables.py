@@ -25,12 +25,12 @@ _Parsed = TypeVar("_Parsed")
 
 def clean_label(text: str) -> str:
     """One spelling for text that looks the same: a Mac stores the ``ü`` of a folder's name as two characters."""
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
 
 
 def name_key(name: str) -> str:
     """The same for all spellings of one person's name or number: ``Anna`` and ``anna``, or ``1`` and ``1.0``."""
-    return " ".join(clean_label(name).casefold().split()).removesuffix(".0")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".0")
 
 
 def one_spelling(names: Iterable[str | None]) -> dict[str, str]:

@@ -10,6 +10,7 @@ Bounds = tuple[float, float]
 
 _CLOCK = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d+)?)")
 _FRAME = re.compile(r"-?\d{1,15}([.,]00?)?")  # Not 1.000 or 1,000, which may be a thousand.
+_WITH_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+0?\d")  # As R writes 100000, and NumPy every number.
 _EDGES = {"start": "start|begin|onset|from", "end": "end|stop|offset|to", "duration": "duration"}
 SECONDS_IN = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds", "ssmsec", "hhmmssms", "hhmmss", "mmss"), 1.0),
@@ -30,7 +31,7 @@ def parse_time(text: str, unit: float = 1.0) -> float:
 
 
 def parse_frame(text: str) -> float:
-    if not _FRAME.fullmatch(text):
+    if not (_FRAME.fullmatch(text) or (_WITH_EXPONENT.fullmatch(text) and float(text).is_integer())):
         raise ValueError(f"{text!r} is not a frame number; write a whole number without separators")
     return parse_number(text)
 
