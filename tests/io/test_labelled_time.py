@@ -88,6 +88,12 @@ def test_a_label_may_begin_before_anybody_is_seen(text):
         assert manifest(text).recordings[0].segments[0] == Segment("walk", 90, 95)
 
 
+def test_time_that_starts_one_frame_in_is_no_late_start():
+    write_clip(replace(read("a.npz"), start_time=0.1), "a.npz")
+    with pytest.warns(JointwiseWarning, match="clipped"):
+        assert manifest("path,label,start,end\na.npz,walk,0,2\n").recordings[0].segments == (Segment("walk", 0, 19),)
+
+
 def test_a_pose_tables_own_labels_follow_its_first_frame():
     lines = "".join(f"{label},1,2,3,4,5,6\n" for label in ["up"] * 3 + ["down"] * 2)
     Path("take.csv").write_text("label,nose_x,nose_y,left_hip_x,left_hip_y,right_hip_x,right_hip_y\n" + lines)

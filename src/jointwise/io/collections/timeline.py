@@ -59,7 +59,9 @@ class Timeline:
     def check_numbering(self, intervals: Sequence[Interval]) -> None:
         """Refuse labels that fit a recording which starts late only if they are counted from its first row."""
         clip = self._clip
-        if clip.origins.get("first_frame") == "given" or not (clip.first_frame or clip.start_time):
+        # Some exporters give each row the time at which its frame ends, which is no late start.
+        is_late = clip.first_frame > 1 or (clip.start_time or 0) * (clip.fps or 0) > 1.5
+        if not is_late or clip.origins.get("first_frame") == "given":
             return
         self._require_rate(intervals)
         from_zero = Timeline(clip.cut(0, clip.frames), self._source)

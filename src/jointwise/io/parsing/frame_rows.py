@@ -70,6 +70,7 @@ class FrameRows:
                 line, earlier = track.get(at, (row.line, None))
                 track[at] = line, shown if earlier is None else earlier | (shown or frozenset())
         faults.raise_any(self._path)
+        first = min(map(min, tracks.values()), default=0)
         return [
             replace(
                 interval,
@@ -78,7 +79,7 @@ class FrameRows:
                 recording=dict(zip(self._recording, names, strict=True)),
             )
             for (person, annotator, *names), track in tracks.items()
-            for interval in self._runs(track, streams, first=min(map(min, tracks.values())))
+            for interval in self._runs(track, streams, first)
         ]
 
     def _position(self, row: Row, count: int) -> float:
