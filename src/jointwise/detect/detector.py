@@ -30,7 +30,7 @@ FEWEST_BOUTS = 3
 _MOST_CUTS = {True: 4000, False: 300}  # for the classifier, by whether it also labels what windows find
 
 
-@stored("detector", "classifier classifier_ frames_ windows_ rules_ streams_windows_ estimate_")
+@stored("detector", "classifier classifier_ frames_ windows_ rules_ joint_ estimate_")
 @dataclass(repr=False, eq=False)
 class ActionDetector(Recogniser, BaseEstimator):
     """Finds actions in long recordings, and labels cut clips too. Unlabelled time in training is background.
@@ -39,8 +39,9 @@ class ActionDetector(Recogniser, BaseEstimator):
         classifier: Labels cut clips, and lends its choice of joints and people, its seed and its cores.
             By default an ``ActionClassifier``.
         frames_: The frame scorer, which rates each moment and decodes the sequence.
-        windows_: The window scorer, if held-out recordings gained by it; else None. ``rules_`` holds its thresholds.
-        streams_windows_: Whether a ``Stream`` runs the window scorer, which answers sooner, or the frame scorer.
+        windows_: The window scorer, if held-out recordings gained by it; else None.
+        rules_: Its threshold, if a ``Stream`` runs it alone, since it answers sooner; else None.
+        joint_: How both scorers are joined, if ``segment`` runs both; else None.
         estimate_: The figures of ``evaluate``, from training recordings that were held out in turn.
 
     Examples:
@@ -77,7 +78,7 @@ class ActionDetector(Recogniser, BaseEstimator):
         with limited_to(classifier.n_jobs):
             scorers = learn_scorers(recordings, classifier, with_windows)
         self.frames_, self.windows_, self.rules_ = scorers.frames, scorers.windows, scorers.rules
-        self.streams_windows_, self.estimate_ = scorers.streams_windows, scorers.estimate
+        self.joint_, self.estimate_ = scorers.joint, scorers.estimate
         return self
 
     def segment(

@@ -10,7 +10,7 @@ from jointwise.data import JointwiseError
 from jointwise.data.errors import listed
 from jointwise.detect.events import Event
 from jointwise.detect.frames.search import FrameSearch
-from jointwise.detect.windows.evidence import WindowRater
+from jointwise.detect.joint import JointSearch
 from jointwise.detect.windows.search import Finder, WindowSearch
 from jointwise.models.base import Recogniser
 from jointwise.prepare.streaming import Steps
@@ -33,10 +33,14 @@ def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> S
     """A detector runs the scorers that earned their place in training. A classifier scores windows as clips."""
     check_is_fitted(model)
     factors = np.maximum(for_each_label(model, sensitivity, 1.0, "sensitivity"), 1e-30)
-    frames, windows, rules = (getattr(model, name, None) for name in ("frames_", "windows_", "rules_"))
-    if frames and not (live and getattr(model, "streams_windows_", False)):
-        rater = WindowRater(windows, model.labeller) if windows and not live and frames.decoder.window_weight else None
-        return FrameSearch(model, frames, rater, live, factors)
+    frames, windows, rules, joint = (getattr(model, name, None) for name in ("frames_", "windows_", "rules_", "joint_"))
+    if frames and not (live and rules):
+        search = FrameSearch(model, frames, live, factors)
+        return (
+            JointSearch(search, Finder(model.labeller, windows, joint.rules), joint.weight, factors)
+            if joint and not live
+            else search
+        )
     finder = Finder(model.labeller, windows, rules) if rules else Finder.from_clips(model.labeller)
     return WindowSearch(finder, live, factors)
 

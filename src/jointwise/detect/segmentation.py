@@ -14,6 +14,7 @@ from jointwise.detect.actors import warn_of_swaps
 from jointwise.detect.events import segments_of
 from jointwise.detect.frames.examples import FRAMES_A_PIECE
 from jointwise.detect.frames.search import FrameSearch
+from jointwise.detect.joint import JointSearch
 from jointwise.detect.search import ByLabel, for_each_label, start_search
 from jointwise.models.base import Recogniser
 from jointwise.prepare.streaming import steps_of
@@ -69,11 +70,13 @@ def find_actions(
     preparation.check_order(clip)
     if preparation.people == 1:
         warn_of_swaps(clip)
-    by_frames = search if isinstance(search, FrameSearch) else None
+    by_frames = (
+        search.frames if isinstance(search, JointSearch) else search if isinstance(search, FrameSearch) else None
+    )
     if by_frames and with_probabilities:
         by_frames.probabilities = []
     events, anybody, people = [], False, ()
-    for steps in steps_of(clip, preparation, FRAMES_A_PIECE if by_frames else None):
+    for steps in steps_of(clip, preparation, FRAMES_A_PIECE if search is by_frames else None):
         anybody, people = anybody or bool(steps.seen.any()), steps.people  # type: ignore[assignment]
         events += search.push(steps)
         progress.report("Segmenting", int(steps.frames[-1]) if len(steps.frames) else 0, clip.frames)

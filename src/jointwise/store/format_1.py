@@ -56,12 +56,12 @@ _RENAMED = {
 _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
     "body": {"landmarks": []},
-    "detector": {"frames_": None, "estimate_": None, "streams_windows_": True},
+    "detector": {"frames_": None, "estimate_": None, "joint_": None},
     "course": {"parts": 6},
     "words": {"parts": 3},
     "covariance": {"faint": 0.02},
     "window-features": {"parts": 6, "past": {"tuple": [16, 8, 3, 0]}, "size_seconds": 2.0, "heading_seconds": 0.5},
-    "window-model": {"mirror": 0.9, "length_prior": 0.12},
+    "window-model": {"mirror": 0.9, "length_prior": 0.12, "outputs": 2},
 }
 _CLEANING = {"glitch_seconds": 0.1, "jump": 0.2, "gap_seconds": 0.5, "wild": None, "anti_alias": False, "causal": False}
 

@@ -30,6 +30,7 @@ class Sample:
         boundaries: ``(rows,)`` 1 within a moment of the start of a bout, else 0.
         weights: ``(rows,)``, which make up for the sampling and raise rare states.
         folds: ``(rows,)``.
+        mirrored: ``(rows,)`` whether each is of a mirror image.
     """
 
     table: Binned
@@ -37,6 +38,7 @@ class Sample:
     boundaries: np.ndarray
     weights: np.ndarray
     folds: np.ndarray
+    mirrored: np.ndarray
 
     @classmethod
     def draw(
@@ -65,7 +67,8 @@ class Sample:
             for each, at in zip(examples, drawn, strict=True)
         )
         codes, boundaries, folds = map(np.concatenate, zip(*columns, strict=True))
-        return cls(table, codes, boundaries, (weights / chances)[codes], folds)
+        mirrored = np.repeat([each.is_mirrored for each in examples], [len(moments) for moments in drawn])
+        return cls(table, codes, boundaries, (weights / chances)[codes], folds, mirrored)
 
     def boost(
         self,
@@ -88,14 +91,14 @@ class Sample:
 
         return parallel_map(without, range(folds), n_jobs, here=True)
 
-    def loss(self, ensembles: Sequence[Trees]) -> np.ndarray:
-        """For each fold, the weighted cross-entropy of its states under the trees that did not see it."""
+    def loss(self, ensembles: Sequence[Trees]) -> float:
+        """The weighted cross-entropy of each fold's states under the trees that did not see it."""
         losses = []
         for fold, trees in enumerate(ensembles):
-            rows = np.flatnonzero(self.folds == fold)[:: 1 + len(self.folds) // 12_000]
+            rows = np.flatnonzero((self.folds == fold) & ~self.mirrored)[:: 1 + len(self.folds) // 20_000]
             scores = log_softmax(trees.scores(self.table.values(rows)), axis=1)
             losses.append(-self.weights[rows] @ scores[np.arange(len(rows)), self.states[rows]])
-        return np.array(losses)
+        return float(sum(losses))
 
 
 def held_out_scores(example: Example, statistics: MovingStatistics, *ensembles: Sequence[Trees]) -> list[np.ndarray]:

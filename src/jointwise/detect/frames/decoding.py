@@ -12,6 +12,7 @@ from jointwise.compiled import compiled
 from jointwise.store.parts import stored
 
 _LONGEST = 80
+_DURATION_WEIGHT = 0.6  # at full weight, few long bouts are preferred to the many that people label
 _STEADY = 0.4  # the standard deviation of the logarithm of a bout's length
 
 
@@ -53,7 +54,11 @@ class BoutPrior:
             going_on[state] = -1 / max(
                 own[own >= _LONGEST].mean() - _LONGEST if own.max() >= _LONGEST else 0, _LONGEST / 4
             )
-        return cls(durations, going_on, np.log(counts / counts.sum(axis=1, keepdims=True)))
+        return cls(
+            _DURATION_WEIGHT * durations,
+            _DURATION_WEIGHT * going_on,
+            np.log(counts / counts.sum(axis=1, keepdims=True)),
+        )
 
 
 def decode(evidence: np.ndarray, boundaries: np.ndarray, prior: BoutPrior) -> np.ndarray:

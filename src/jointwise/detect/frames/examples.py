@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jointwise.data import Recording
+from jointwise.data import Recording, Skeleton
 from jointwise.detect.actors import labels_by_actor
 from jointwise.detect.frames.states import UNLABELLED, bouts_of
 from jointwise.detect.idleness import idle
 from jointwise.detect.matching import spans_of
 from jointwise.features.frames.signals import Moments, SignalSet, SignalStream
 from jointwise.prepare import Preparation
+from jointwise.prepare.orientation import mirror
 from jointwise.prepare.people import person_names
 from jointwise.prepare.streaming import Steps, steps_of
 
@@ -33,6 +34,7 @@ class Excerpt:
         moments: With frames in the file's numbering.
         labelled: ``(moments,)`` whether each lies in a labelled span.
         bouts: ``(bouts, 3)`` classes, and starts and ends in moments.
+        mirrored: ``(moments, signals)`` of the mirror image, if they were asked for.
     """
 
     recording: int
@@ -40,6 +42,7 @@ class Excerpt:
     moments: Moments
     labelled: np.ndarray
     bouts: np.ndarray
+    mirrored: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,16 @@ class Example:
     states: np.ndarray
     starts: np.ndarray
     folds: np.ndarray
-
-    def at(self, moments: np.ndarray, starts: np.ndarray) -> Example:
-        return Example(self.signals[moments], self.states[moments], starts, self.folds[moments])
+    is_mirrored: bool = False
 
 
 def excerpts_of(
-    number: int, recording: Recording, preparation: Preparation, signals: SignalSet, classes: Sequence[str]
+    number: int,
+    recording: Recording,
+    preparation: Preparation,
+    signals: SignalSet,
+    classes: Sequence[str],
+    with_mirror: bool,
 ) -> list[Excerpt]:
     clip, owned, excerpts = recording.clip, labels_by_actor(recording, preparation), []
     margin = round(_MARGIN_SECONDS * (clip.fps or preparation.fps))
@@ -64,8 +70,11 @@ def excerpts_of(
         (max(start - margin, clip.first_frame), min(end + margin, clip.end_frame)) for start, end in recording.spans
     ]
     for first, last in replace(recording, span=padded).spans:
-        stream = SignalStream(signals, preparation)
-        pieces = [stream.push(steps) for steps in steps_of(clip.between(first, last), preparation, FRAMES_A_PIECE)]
+        plain, reflected = SignalStream(signals, preparation), SignalStream(signals, preparation)
+        pieces, images = [], []
+        for steps in steps_of(clip.between(first, last), preparation, FRAMES_A_PIECE):
+            pieces.append(plain.push(steps))
+            images.append(reflected.push(_mirrored(steps, preparation.skeleton)) if with_mirror else {})
         for person, segments in owned.items():
             if not (parts := [piece[person] for piece in pieces if person in piece]):
                 continue
@@ -82,8 +91,13 @@ def excerpts_of(
             edges[:, 1] = np.maximum(edges[:, 1], edges[:, 0] + 1)  # a bout shorter than a moment still has one
             bouts = np.column_stack([[classes.index(each.label) for each in known], edges]).astype(np.int64)
             labelled = np.searchsorted(np.ravel(recording.spans), middles, side="right") % 2 == 1
-            excerpts.append(Excerpt(number, person, moments, labelled, bouts))
+            image = np.concatenate([each[person].signals for each in images if person in each]) if with_mirror else None
+            excerpts.append(Excerpt(number, person, moments, labelled, bouts, image))
     return excerpts
+
+
+def _mirrored(steps: Steps, skeleton: Skeleton) -> Steps:
+    return replace(steps, positions=mirror(steps.positions, skeleton), seen=steps.seen[..., skeleton.mirrored])
 
 
 def idle_examples(
@@ -131,7 +145,9 @@ def varied(example: Example, usual: np.ndarray, repeats: np.ndarray, rng: np.ran
             times.append(start + (np.arange(count) + 0.5) * (end - start) // count)
     moments, starts = np.concatenate(times).astype(np.int64), np.zeros(sum(map(len, times)), dtype=bool)
     starts[np.cumsum([0, *map(len, times[:-1])])] = True
-    example = example.at(moments, starts)
+    example = Example(
+        example.signals[moments], example.states[moments], starts, example.folds[moments], example.is_mirrored
+    )
     knot, share = np.divmod(np.arange(len(moments), dtype=np.float32) / _DRIFT_MOMENTS, 1)
     drift = _GAIN * rng.standard_normal((2, int(knot[-1]) + 2, usual.shape[1]), dtype=np.float32)
     gain, shift = drift[:, knot.astype(int)] * (1 - share[:, None]) + drift[:, knot.astype(int) + 1] * share[:, None]

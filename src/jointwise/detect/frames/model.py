@@ -28,23 +28,17 @@ class Evidence:
         states: ``(moments, states)`` logarithms of probabilities, from the trees.
         boundaries: ``(moments,)`` logarithms of the odds that a bout starts about there.
         absent: ``(moments,)`` whether nobody has been seen for a while.
-        windows: ``(moments, classes + 1)`` from 0 to 1, if windows were scored: how well those over the moment speak
-            for each class, and last how well the best one that starts or ends there fits an action.
     """
 
     states: np.ndarray
     boundaries: np.ndarray
     absent: np.ndarray
-    windows: np.ndarray | None = None
 
     def __getitem__(self, index: np.ndarray | slice) -> Evidence:
-        windows = None if self.windows is None else self.windows[index]
-        return Evidence(self.states[index], self.boundaries[index], self.absent[index], windows)
+        return Evidence(self.states[index], self.boundaries[index], self.absent[index])
 
 
-@stored(
-    "decoder", "biases gain split boundary_weight window_weight window_gain window_threshold window_boundary_weight"
-)
+@stored("decoder", "biases gain split boundary_weight")
 @dataclass(frozen=True)
 class Decoder:
     """How evidence is weighed against the prior of durations and transitions.
@@ -54,44 +48,29 @@ class Decoder:
         gain: The factor on the evidence. Neighbouring moments say much the same, so it is below 1.
         split: Added for each new bout.
         boundary_weight: The factor on the odds of a boundary.
-        window_weight: The windows' share of the evidence, from 0 to 1.
-        window_gain: Turns the windows' scores into logarithms of odds.
-        window_threshold: The score at which they speak neither for nor against a class.
-        window_boundary_weight: The factor on the fit of windows that start or end at a boundary.
     """
 
     biases: np.ndarray
-    gain: float = 0.6
-    split: float = 0.5
-    boundary_weight: float = 0.7
-    window_weight: float = 0.0
-    window_gain: float = 10.0
-    window_threshold: float = 0.3
-    window_boundary_weight: float = 10.0
+    gain: float = 0.7
+    split: float = -0.5
+    boundary_weight: float = 0.5
 
-    def scores(self, evidence: Evidence, states: States) -> np.ndarray:
+    def scores(self, evidence: Evidence) -> np.ndarray:
         """``(moments, states)``, whose softmax is the probability of each state."""
-        scores = evidence.states
-        if self.window_weight and evidence.windows is not None:
-            odds = self.window_gain * (evidence.windows[:, :-1] - self.window_threshold) @ states.members.T
-            scores = (1 - self.window_weight) * scores + self.window_weight * log_softmax(odds, axis=1)
-        scores = scores + self.biases
+        scores = evidence.states + self.biases
         scores[evidence.absent, 1:] = -CERTAIN
         return scores
 
     def boundaries(self, evidence: Evidence) -> np.ndarray:
-        scores = self.split + self.boundary_weight * evidence.boundaries
-        if self.window_weight and evidence.windows is not None:
-            scores = scores + self.window_weight * self.window_boundary_weight * (evidence.windows[:, -1] - 0.4)
-        return scores
+        return self.split + self.boundary_weight * evidence.boundaries
 
-    def bouts(self, evidence: Evidence, states: States, prior: BoutPrior) -> np.ndarray:
-        return decode(self.gain * self.scores(evidence, states), self.boundaries(evidence), prior)
+    def bouts(self, evidence: Evidence, prior: BoutPrior) -> np.ndarray:
+        return decode(self.gain * self.scores(evidence), self.boundaries(evidence), prior)
 
 
 @stored(
     "frame-model",
-    "signals statistics trees boundary_trees context context_trees states prior decoder live_decoder absence",
+    "signals statistics trees boundary_trees context context_trees states prior decoder absence",
 )
 @dataclass(frozen=True)
 class FrameModel:
@@ -106,8 +85,7 @@ class FrameModel:
         context_trees: Their scores for each state; None where they gained nothing.
         states: What can be found.
         prior: Of durations and transitions.
-        decoder: For a whole recording.
-        live_decoder: For a stream, which runs no windows.
+        decoder: How they are weighed against the evidence.
         absence: Moments without anybody in sight after which nothing can be going on.
     """
 
@@ -120,7 +98,6 @@ class FrameModel:
     states: States
     prior: BoutPrior
     decoder: Decoder
-    live_decoder: Decoder
     absence: int
 
     @property

@@ -11,8 +11,7 @@ from scipy.special import softmax
 from jointwise.detect.events import Event
 from jointwise.detect.frames.decoding import decode
 from jointwise.detect.frames.model import CERTAIN, FrameModel
-from jointwise.detect.frames.states import States
-from jointwise.detect.windows.evidence import WindowRater, by_moment
+from jointwise.detect.frames.states import States, by_moment
 from jointwise.features.frames.signals import Moments, SignalStream
 from jointwise.models.base import Recogniser
 from jointwise.prepare.streaming import Steps
@@ -72,17 +71,14 @@ class FrameSearch:
     Args:
         model: Lends its preparation and classes.
         frames: The scorer.
-        rater: The window scorer, if its evidence is used too.
         live: Whether decisions are wanted soon.
         sensitivities: ``(classes,)`` factors on the odds of each behaviour.
     """
 
-    def __init__(
-        self, model: Recogniser, frames: FrameModel, rater: WindowRater | None, live: bool, sensitivities: np.ndarray
-    ) -> None:
-        self._classes, self._model, self._rater = model.classes_, frames, rater
+    def __init__(self, model: Recogniser, frames: FrameModel, live: bool, sensitivities: np.ndarray) -> None:
+        self._classes, self._model = model.classes_, frames
         self._signals = SignalStream(frames.signals, model.preparation_)
-        decoder, rate = frames.live_decoder if live else frames.decoder, model.preparation_.rate / frames.signals.stride
+        decoder, rate = frames.decoder, model.preparation_.rate / frames.signals.stride
         self._decoder = replace(decoder, biases=decoder.biases + frames.states.members @ np.log(sensitivities))
         self._delay = round(DELAY_SECONDS * rate) if live else 2 * frames.reach
         self._beat = max(round(BEAT_SECONDS * rate), 1) if live else _MOMENTS_AT_ONCE
@@ -93,8 +89,6 @@ class FrameSearch:
         """Set it to a list to collect the person, frames and ``(moments, classes)`` probabilities of what is decided."""
 
     def push(self, steps: Steps) -> list[Event]:
-        if self._rater:
-            self._rater.push(steps)
         self._end = steps.frames[-1] + 1 if len(steps.frames) else self._end
         events = []
         for person, moments in self._signals.push(steps).items():
@@ -106,8 +100,6 @@ class FrameSearch:
         return events
 
     def close(self) -> list[Event]:
-        if self._rater:
-            self._rater.close()
         events = []
         for person, individual in self._individuals.items():
             events += (self._decide(person, 0) if individual.undecided else []) + individual.narrator.close(self._end)
@@ -118,17 +110,12 @@ class FrameSearch:
         individual, model, decoder = self._individuals[person], self._model, self._decoder
         moments, known = Moments.joined(individual.pieces), len(individual.states)
         evidence = model.evidence(moments.signals)
-        if self._rater:
-            rated = self._rater.rated.setdefault(person, [])
-            rated[:] = [each for each in rated if each.frames[-1, 1] >= moments.frames[0]]
-            evidence = replace(evidence, windows=by_moment(rated, moments.frames, len(self._classes)))
-        scores, boundaries = decoder.scores(evidence, model.states), decoder.boundaries(evidence)
+        scores, boundaries = decoder.scores(evidence), decoder.boundaries(evidence)
         shares = softmax(scores, axis=1) @ model.states.members
         scores[:known] = np.where(individual.states[:, None] == np.arange(len(model.states)), 0, -CERTAIN)
         boundaries[:known] = np.where(individual.starts, CERTAIN, -CERTAIN)
         bouts, until = decode(decoder.gain * scores, boundaries, model.prior), len(moments) - delay
-        states = np.repeat(bouts[:, 0], bouts[:, 2] - bouts[:, 1])[:until]
-        starts, new = np.isin(np.arange(until), bouts[:, 1]), slice(known, until)
+        (states, starts), new = (each[:until] for each in by_moment(bouts)), slice(known, until)
         if self.probabilities is not None:
             self.probabilities.append((person, moments.frames[new], shares[new]))
         kept = slice(max(until - self._context, 0), None)

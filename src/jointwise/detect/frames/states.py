@@ -49,12 +49,16 @@ class States:
     def __len__(self) -> int:
         return len(self.members)
 
+    @property
+    def can_overlap(self) -> np.ndarray:
+        """``(classes, classes)``, whether two behaviours happen at once."""
+        return (self.members.T.astype(int) @ self.members > 0) & ~np.eye(self.members.shape[1], dtype=bool)
+
     def encode(self, bouts: np.ndarray, labelled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each moment's state and whether a bout of states starts there, given which moments were ``labelled``."""
         states, starts = np.zeros(len(labelled), dtype=np.int64), np.zeros(len(labelled) + 1, dtype=bool)
         index = {tuple(np.flatnonzero(members).tolist()): state for state, members in enumerate(self.members)}
-        together = (self.members.T.astype(int) @ self.members > 0) & ~np.eye(self.members.shape[1], dtype=bool)
-        for start, end, rows in _pieces(bouts, together):
+        for start, end, rows in _pieces(bouts, self.can_overlap):
             states[start:end] = index.get(tuple(sorted(set(bouts[rows, 0].tolist()))), 1 + bouts[rows[0], 0])
             starts[start] = bouts[rows[0], 1] == start
         states[~labelled] = UNLABELLED
@@ -73,6 +77,12 @@ def bouts_of(states: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """``(bouts, 3)`` states, starts and ends."""
     edges = np.append(np.flatnonzero(starts), len(states))
     return np.column_stack([states[edges[:-1]], edges[:-1], edges[1:]])
+
+
+def by_moment(bouts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The reverse of ``bouts_of``: each moment's state, and whether a bout starts there."""
+    states = np.repeat(bouts[:, 0], bouts[:, 2] - bouts[:, 1])
+    return states, np.isin(np.arange(len(states)), bouts[:, 1])
 
 
 def _pieces(bouts: np.ndarray, together: np.ndarray) -> Iterator[tuple[int, int, list[int]]]:

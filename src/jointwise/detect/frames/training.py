@@ -28,9 +28,9 @@ from jointwise.prepare.anatomy import masked_mean
 _MOMENT_SECONDS = 0.1
 _SECONDS = (0.3, 1, 3, 10)
 _ROWS, _MOST_COPIES = 50_000, 6
-_STATES, _TRIAL = Boosting(240, 6, 0.1, 64, 10), Boosting(40, 5, 0.3, 64, 10)
+_STATES, _TRIAL = Boosting(240, 6, 0.1, 64, 10), Boosting(30, 5, 0.3, 96, 10)
 _BOUNDARIES, _CONTEXT = Boosting(60, 5, 0.15, 96, 20), Boosting(60, 4, 0.12, 64, 40)
-_SCENE_GAIN = 0.015  # the share of the held-out loss that places in the scene must save
+_SCENE_GAIN = 0.005  # the share of the held-out loss that places in the scene must save
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,11 @@ def learn_frames(
     signals = _signal_set(recordings, preparation)
     rate, count = preparation.rate / signals.stride, FOLDS if folds is None else int(folds.max()) + 1
 
+    seconds = sum(end - start for each in recordings for start, end in each.spans) / preparation.fps
+    with_mirror = seconds * rate < _ROWS  # with more, the table is full of real moments
+
     def read(at: int) -> list[Excerpt]:
-        return excerpts_of(at, recordings[at], preparation, signals, classes)
+        return excerpts_of(at, recordings[at], preparation, signals, classes, with_mirror)
 
     numbers = progress.tracked("Reading movement", range(len(recordings)))
     excerpts = [excerpt for some in parallel_map(read, numbers, n_jobs, here=True) for excerpt in some]
@@ -66,20 +69,35 @@ def learn_frames(
     spans = [span for bouts in sequences for span in np.split(bouts, np.flatnonzero(bouts[:, 0] == UNLABELLED))]
     prior = BoutPrior.learn([span[span[:, 0] != UNLABELLED] for span in spans], len(states))
 
-    made = [*idle_examples(recordings, excerpts, real, preparation, signals, rng), *_variations(real, prior, rng)]
     width, scene = real[0].signals.shape[1], signals.scene_width(preparation.dims)
     statistics, seed = MovingStatistics.around(_SECONDS, rate), int(rng.integers(2**30))
-    sample = Sample.draw([*real, *made], statistics, len(states), _ROWS, rng)
-    del made
-    in_scene = np.arange(len(sample.table.bins)) % width >= width - scene
-    # A new recording may be of another scene, so the trees must also do without this one's.
-    sample.table.bins[np.ix_(in_scene, np.arange(len(sample.folds)) // 50 % 5 == 0)] = 0
-    columns = np.flatnonzero(~in_scene)
-    without, within = (
-        sample.loss(sample.boost(len(states), 2, _TRIAL, seed, n_jobs, each)) for each in (columns, None)
-    )
-    if uses_scene := bool(within.sum() < (1 - _SCENE_GAIN) * without.sum()):
-        columns = np.arange(len(in_scene))
+    images = [
+        replace(each, signals=excerpt.mirrored, is_mirrored=True)
+        for each, excerpt in zip(real, excerpts, strict=True)
+        if excerpt.mirrored is not None
+    ]
+    idle = list(idle_examples(recordings, excerpts, real, preparation, signals, rng))
+
+    def draw(originals: list[Example]) -> tuple[Sample, np.ndarray]:
+        sample = Sample.draw(
+            [*originals, *idle, *_variations(originals, prior, rng)], statistics, len(states), _ROWS, rng
+        )
+        in_scene = np.arange(len(sample.table.bins)) % width >= width - scene
+        # A new recording may be of another scene, so the trees must also do without this one's.
+        sample.table.bins[np.ix_(in_scene, sample.mirrored | (np.arange(len(sample.folds)) // 50 % 6 == 0))] = 0
+        return sample, np.flatnonzero(~in_scene)
+
+    def loss(sample: Sample, columns: np.ndarray | None) -> float:
+        return sample.loss(sample.boost(len(states), count, _TRIAL, seed, n_jobs, columns))
+
+    sample, columns = draw(real + images)
+    unmirrored = replace(sample, weights=sample.weights * ~sample.mirrored)
+    without, within = loss(unmirrored, columns), loss(unmirrored, None)
+    if uses_scene := within < (1 - _SCENE_GAIN) * without:
+        columns = np.arange(len(sample.table.bins))
+    if images and loss(sample, columns) > (within if uses_scene else without):
+        del sample, unmirrored
+        sample = draw(real)[0]
     progress.report("Growing trees", 0, 3)
     trees = sample.boost(len(states), count, _STATES, seed, n_jobs, columns)
     progress.report("Growing trees", 2, 3)
@@ -112,7 +130,7 @@ def learn_frames(
         signals = replace(signals, scene=None)
         joined = [replace(each, features=each.features - each.features // width * scene) for each in joined]
     plain, later = Decoder(np.zeros(len(states))), Trees.mean(context_trees) if uses_context else None
-    model = FrameModel(signals, statistics, joined[0], joined[1], context, later, states, prior, plain, plain, absence)
+    model = FrameModel(signals, statistics, joined[0], joined[1], context, later, states, prior, plain, absence)
     return Learned(model, excerpts, trials, [example.folds for example in real])
 
 
@@ -135,7 +153,7 @@ def _example(excerpt: Excerpt, states: States, fold: int | None) -> Example:
 def _variations(real: Sequence[Example], prior: BoutPrior, rng: np.random.Generator) -> list[Example]:
     """Varied copies, as many as fill the table of the trees."""
     labelled = sum(int((example.states != UNLABELLED).sum()) for example in real)
-    copies = min(round(_ROWS / labelled), _MOST_COPIES, 4 * _ROWS // sum(len(example.states) for example in real))
+    copies = min(round(_ROWS / labelled - 0.5), _MOST_COPIES, 4 * _ROWS // sum(len(example.states) for example in real))
     if not copies:
         return []
     some = np.concatenate([example.signals[:: 1 + labelled // 5000] for example in real])

@@ -1,4 +1,4 @@
-"""Choosing how evidence is decoded, on moments that the trees and windows were not trained on."""
+"""Choosing how evidence is decoded, on moments that the trees were not trained on."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from jointwise.detect.frames.model import Decoder, Evidence
 from jointwise.detect.frames.states import UNLABELLED, States, bouts_of
 from jointwise.detect.matching import f1
 
-_WINDOW_WEIGHTS = (0.5, 0.75)
-_CHOICES = {"gain": (0.3, 1.0), "split": (-1.0, 2.0), "boundary_weight": (0.0, 1.4)}
+_CHOICES = {"gain": (0.3, 1.2), "split": (-2.0, 0.7), "boundary_weight": (0.0, 1.0)}
+_BALANCE_WORTH = 0.02
 _BOUTS_TO_TRUST = 15  # at which a state's own bias counts as much as that of all behaviours together
 
 
@@ -28,11 +28,9 @@ class Trial:
     @classmethod
     def joined(cls, trials: Sequence[Trial]) -> Trial:
         parts = [trial.evidence for trial in trials]
-        windows = [each.windows for each in parts if each.windows is not None]
-        columns = (
-            np.concatenate([getattr(each, name) for each in parts]) for name in ("states", "boundaries", "absent")
+        evidence = Evidence(
+            *(np.concatenate([getattr(each, name) for each in parts]) for name in ("states", "boundaries", "absent"))
         )
-        evidence = Evidence(*columns, np.concatenate(windows) if len(windows) == len(parts) else None)  # type: ignore[misc]
         return cls(
             evidence, *(np.concatenate([getattr(each, name) for each in trials]) for name in ("truth", "starts"))
         )
@@ -52,23 +50,29 @@ class Tuner:
         self._true = bouts[bouts[:, 0] > 0]
         self._totals = np.bincount(trial.truth + 1, minlength=len(states) + 1)[1:]
         self._bouts = np.bincount(self._true[:, 0], minlength=len(states))
-        self._margin = 0.1 / np.sqrt(len(self._true) + 1)
+        self._margin = 0.06 / np.sqrt(len(self._true) + 1)
 
-    def best(self, with_windows: bool) -> Decoder:
-        plain = Decoder(np.zeros(len(self._states)))
-        weights = _WINDOW_WEIGHTS if with_windows and self._trial.evidence.windows is not None else ()
-        # Two kinds of evidence seldom do worse than one, so the windows need not prove themselves; they must not lose.
-        chosen = self._winner([self._balanced(replace(plain, window_weight=weight)) for weight in (*weights, 0.0)])
+    def best(self) -> Decoder:
+        chosen = self._balanced(Decoder(np.zeros(len(self._states))))
+        # True totals are what users report, so they are given up only where bouts are then found clearly better.
+        behaviours = np.arange(len(self._states)) > 0
+        others = (chosen.biases + 0.7 * behaviours, chosen.biases / 2, 0.0 * behaviours, 1.0 * behaviours)
+        balanced, chosen = (
+            chosen,
+            self._winner([chosen, *(replace(chosen, biases=each) for each in others)], _BALANCE_WORTH),
+        )
+        is_balanced = chosen is balanced
         for name, values in _CHOICES.items():
             chosen = self._winner([chosen, *(replace(chosen, **{name: value}) for value in values)])  # type: ignore[arg-type]
-        return self._balanced(chosen)
+        return self._balanced(chosen, steps=(1.0, 1.0)) if is_balanced and chosen is not balanced else chosen
 
     def merit(self, decoder: Decoder) -> tuple[float, float]:
-        """Frame F1 as the mean over states, and segment F1 at IoU 0.5."""
+        """Frame F1 as the mean over behaviours, and segment F1 at IoU 0.5."""
         (said, found), truth, true = self._decoded(decoder), self._trial.truth, self._true
-        count = len(self._states)
-        shared, claimed = (np.bincount(said[mask], minlength=count) for mask in (said == truth, truth != UNLABELLED))
-        frames = f1(shared, claimed, self._totals)[self._bouts > 0]
+        count, members = len(self._states), self._states.members
+        confusion = np.bincount((truth + 1) * count + said, minlength=(count + 1) * count).reshape(-1, count)[1:]
+        shared, wanted = (confusion @ members * members).sum(axis=0), self._totals @ members
+        frames = f1(shared, confusion.sum(axis=0) @ members, wanted)[wanted > 0]
         # A bout that shares half of their union with a true one holds its middle.
         match = found[np.searchsorted(found[:, 2], true[:, 1:].sum(axis=1) // 2, side="right")]
         overlap = np.minimum(match[:, 2], true[:, 2]) - np.maximum(match[:, 1], true[:, 1])
@@ -78,21 +82,22 @@ class Tuner:
         return float(frames.mean()) if len(frames) else 0.0, float(f1(right, inside.sum(), len(true)))
 
     def _decoded(self, decoder: Decoder) -> tuple[np.ndarray, np.ndarray]:
-        found = decoder.bouts(self._trial.evidence, self._states, self._prior)
+        found = decoder.bouts(self._trial.evidence, self._prior)
         return np.repeat(found[:, 0], found[:, 2] - found[:, 1]), found
 
-    def _winner(self, decoders: Sequence[Decoder]) -> Decoder:
+    def _winner(self, decoders: Sequence[Decoder], worth: float = 0) -> Decoder:
+        """The first, unless another beats it by the margin and by ``worth`` of its merit."""
         merits = np.array([np.mean(self.merit(decoder)) for decoder in decoders])
-        return decoders[int(np.argmax(merits - self._margin * (np.arange(len(decoders)) > 0)))]
+        return decoders[int(np.argmax(merits - (self._margin + worth * merits[0]) * (np.arange(len(decoders)) > 0)))]
 
-    def _balanced(self, decoder: Decoder) -> Decoder:
+    def _balanced(self, decoder: Decoder, steps: Sequence[float] = (1.5, 1.5, 1.0)) -> Decoder:
         """With biases under which each state is found for about as long as it truly lasts."""
         labelled, trust = self._trial.truth != UNLABELLED, self._bouts / (self._bouts + _BOUTS_TO_TRUST)
         own = np.zeros(len(self._states))
-        for step in (1.5, 1.5, 1.2, 1.0):
+        for step in steps:
             totals = np.bincount(self._decoded(decoder)[0][labelled], minlength=len(self._states))
             wanted, got = (np.log(each[1:].sum() + 20) - np.log(each[0] + 20) for each in (self._totals, totals))
-            shared = float(np.clip(wanted - got, -1, 1)) * step
+            shared = float(np.clip(wanted - got, -1, 1)) * step * (self._totals[0] > 0.02 * self._totals.sum())
             shares = np.log((self._totals + 20) / (totals + 20)) - np.log(
                 (self._totals[1:].sum() + 20) / (totals[1:].sum() + 20)
             )

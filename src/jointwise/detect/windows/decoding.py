@@ -45,6 +45,12 @@ class Rules:
     state_patience: np.ndarray
     can_overlap: np.ndarray
 
+    @classmethod
+    def counting(cls, threshold: float, can_overlap: np.ndarray) -> Rules:
+        """Rules without states. Only detectors of format 1 have any; later ones leave them to the frame scorer."""
+        none = np.zeros(len(can_overlap), dtype=bool)
+        return cls(threshold, none, 0.5, 0, none, can_overlap)
+
 
 class IntervalDecoder:
     """Keeps the best of overlapping windows. One is final once ``patience`` steps bring no better rival."""

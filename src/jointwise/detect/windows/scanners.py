@@ -34,13 +34,13 @@ class Scanner(Protocol):
     def push(self, positions: np.ndarray) -> None: ...
 
     def score(self, spans: np.ndarray) -> np.ndarray:
-        """``(windows, 2, classes)``: how well each window fits one action, and how much of it the class covers."""
+        """``(windows, outputs, classes)``: first how well each window fits one action, and last the class's cover."""
 
 
-@stored("window-model", "features grid scaling inducing coefficients mirror length_prior")
+@stored("window-model", "features grid scaling inducing coefficients mirror length_prior outputs")
 @dataclass(frozen=True)
 class WindowModel:
-    """Kernel ridge regression from a window's features to its IoU with each class and its cover by each class."""
+    """Kernel ridge regression from a window's features to its IoU with each class."""
 
     features: WindowFeatures
     grid: Grid
@@ -48,6 +48,7 @@ class WindowModel:
     inducing: Support
     coefficients: np.ndarray
     mirror: float = 0.9
+    outputs: int = 1  # for each class: the fit, and in format 1 also the share of the window that the class covers
     length_prior: float = 0.12  # short windows are more numerous, and so score high by luck more often
 
     def kernel_rows(self, sums: np.ndarray, spans: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
@@ -61,8 +62,8 @@ class WindowModel:
         return np.concatenate(parallel_map(rows, blocks(len(spans), 128), n_jobs, here=True))
 
     def scores(self, spans: np.ndarray, regressed: np.ndarray) -> np.ndarray:
-        """``(windows, 2, classes)`` fits and covers from kernel rows times coefficients."""
-        scores = regressed.reshape(len(spans), 2, regressed.shape[1] // 2)
+        """``(windows, outputs, classes)`` from kernel rows times coefficients."""
+        scores = regressed.reshape(len(spans), self.outputs, regressed.shape[1] // self.outputs)
         scores[:, 0] *= (np.diff(spans) / np.median(self.grid.lengths)) ** self.length_prior
         return scores
 
@@ -126,4 +127,4 @@ class ClipScanner:
         threshold = self._classifier.calibration_.reject_threshold
         lead = best - threshold - _PULL * (0.5 - threshold)
         fit = np.where(scores == best, expit(4 * lead - _ODD_LENGTH_COST * oddness), 0)
-        return np.stack([fit, fit], axis=1)
+        return fit[:, None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,9 @@ PATIENCE_SECONDS = 0.2
 """Live, how long an action must have had no better rival before its end is announced."""
 _ANNOUNCE_SECONDS, _ANNOUNCE_PROBABILITY = 0.5, 0.95
 
+Adjust = Callable[[str | None, np.ndarray, np.ndarray], np.ndarray]
+"""Gives new fits for a person's ``(windows, 2)`` frames and their ``(windows, classes)`` fits."""
+
 
 @dataclass(frozen=True)
 class Finder:
@@ -32,8 +36,7 @@ class Finder:
 
     @classmethod
     def from_clips(cls, classifier: ClipClassifier) -> Finder:
-        none = np.zeros(len(classifier.classes_), dtype=bool)
-        return cls(classifier, None, Rules(0.5, none, 0.5, 0, none, np.outer(none, none)))
+        return cls(classifier, None, Rules.counting(0.5, np.zeros((len(classifier.classes_),) * 2, dtype=bool)))
 
     def scanner(self) -> Scanner:
         return LearnedScanner(self.windows, self.classifier) if self.windows else ClipScanner(self.classifier)
@@ -42,8 +45,11 @@ class Finder:
 class _Watch:
     """Scores and decodes the windows of one person, for as long as they stay."""
 
-    def __init__(self, finder: Finder, person: str | None, live: bool, sensitivities: np.ndarray) -> None:
-        self._finder, self._person, self._live, self._factors = finder, person, live, sensitivities**0.25
+    def __init__(
+        self, finder: Finder, person: str | None, live: bool, sensitivities: np.ndarray, adjust: Adjust | None
+    ) -> None:
+        self._finder, self._person, self._live, self._adjust = finder, person, live, adjust
+        self._factors = sensitivities**0.25
         self._scanner, rate = finder.scanner(), finder.classifier.preparation_.rate
         longest, strides = max(self._scanner.grid.lengths), self._scanner.grid.strides
         patience = max(round(PATIENCE_SECONDS * rate), max(strides)) if live else longest
@@ -71,8 +77,11 @@ class _Watch:
         if not (len(spans) or last):
             return []
         scores = self._scanner.score(spans) if len(spans) else np.empty((0, 2, len(self._finder.rules.is_state)))
+        if self._adjust and len(spans):
+            frames = np.append(self._frames.rows, self._frames.rows[-1] + 1)[spans - self._frames.first]
+            scores[:, 0] = self._adjust(self._person, frames, scores[:, 0])
         scores = scores * self._factors
-        marks = self._states.push(spans, scores[:, 1], now, last)
+        marks = self._states.push(spans, scores[:, -1], now, last)
         final = self._relabelled(self._intervals.push(spans, scores[:, 0], now, last))
         leader = self._intervals.leader
         marks += self._announcer.finish(final, leader)
@@ -111,8 +120,8 @@ class _Watch:
 class WindowSearch:
     """Watches everybody in a stream of poses."""
 
-    def __init__(self, finder: Finder, live: bool, sensitivities: np.ndarray) -> None:
-        self._finder, self._live, self._sensitivities = finder, live, sensitivities
+    def __init__(self, finder: Finder, live: bool, sensitivities: np.ndarray, adjust: Adjust | None = None) -> None:
+        self._finder, self._live, self._sensitivities, self._adjust = finder, live, sensitivities, adjust
         self._presence = Presence(finder.classifier.preparation_)
         self._watches: dict[str | None, _Watch] = {}
 
@@ -123,7 +132,9 @@ class WindowSearch:
                 events += self._watches.pop(piece.person).close()
                 continue
             if piece.person not in self._watches:
-                self._watches[piece.person] = _Watch(self._finder, piece.person, self._live, self._sensitivities)
+                self._watches[piece.person] = _Watch(
+                    self._finder, piece.person, self._live, self._sensitivities, self._adjust
+                )
             events += self._watches[piece.person].push(piece)
         return events
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from jointwise.data import Clip, Recording
 from jointwise.detect.actors import labels_by_actor
-from jointwise.detect.matching import intersections, iou, spans_of
+from jointwise.detect.folds import FOLDS
+from jointwise.detect.matching import iou, spans_of
 from jointwise.detect.windows.presence import Piece, Presence
 from jointwise.prepare import Preparation
 from jointwise.prepare.streaming import steps_of
@@ -37,14 +38,24 @@ class Track:
     frames: np.ndarray
     owner: tuple[int, str | None]
 
-    def targets(self, windows: np.ndarray, classes: int) -> np.ndarray:
-        """``(windows, 2, classes)``: each window's best IoU with a class, and the share of it that the class covers."""
-        targets = np.zeros((len(windows), 2, classes), dtype=np.float32)
+    def ious(self, windows: np.ndarray, classes: int) -> np.ndarray:
+        """``(windows, classes)``: each window's best IoU with a bout of each class."""
+        best = np.zeros((len(windows), classes), dtype=np.float32)
         for span, code in zip(self.spans[:, None], self.codes, strict=True):
             near = np.flatnonzero((windows[:, 1] > span[0, 0]) & (windows[:, 0] < span[0, 1]))
-            targets[near, 0, code] = np.maximum(targets[near, 0, code], iou(windows[near], span)[:, 0])
-            targets[near, 1, code] += (intersections(windows[near], span) / np.diff(windows[near]))[:, 0]
-        return np.minimum(targets, 1)
+            best[near, code] = np.maximum(best[near, code], iou(windows[near], span)[:, 0])
+        return best
+
+    @property
+    def folds(self) -> np.ndarray:
+        """``(steps,)``."""
+        steps = len(self.positions)
+        return np.arange(steps) * FOLDS // steps if self.fold is None else np.full(steps, self.fold)
+
+    @property
+    def edges(self) -> np.ndarray:
+        """``(steps + 1,)`` the frame at which each step begins, and the end."""
+        return np.append(self.frames, self.frames[-1] + 1)
 
     def background(self) -> np.ndarray:
         """The steps that no label covers."""

@@ -29,7 +29,7 @@ _RIDGE, _EXPONENT = 1.5, 2.0
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The ``(windows, 2, classes)`` scores of all windows of a track, from models that did not see them."""
+    """The ``(windows, classes)`` fits of all windows of a track, from models that did not see them."""
 
     track: Track
     windows: np.ndarray
@@ -73,13 +73,13 @@ def learn_windows(
 
     def held_out(at: int) -> HeldOut:
         windows = grid.ending(0, len(tracks[at].positions), last=True)
-        sums, folds = sums_of(tracks[at]), _folds(tracks[at])
-        scores = np.zeros((len(windows), 2 * classes), dtype=np.float32)
+        sums, folds = sums_of(tracks[at]), tracks[at].folds
+        scores = np.zeros((len(windows), classes), dtype=np.float32)
         for block in blocks(len(windows), 2048):
             rows, their_folds = model.kernel_rows(sums, windows[block]), folds[windows[block].sum(axis=1) // 2]
             for fold in np.unique(their_folds):
                 scores[block][their_folds == fold] = rows[their_folds == fold] @ coefficients[fold]
-        return HeldOut(tracks[at], windows, model.scores(windows, scores))
+        return HeldOut(tracks[at], windows, model.scores(windows, scores)[:, 0])
 
     # Whole recordings are held out, as many as give enough actions to choose thresholds by.
     turns = rng.permutation(1 + max(track.owner[0] for track in tracks))
@@ -102,11 +102,6 @@ def _still_tracks(
     return stills
 
 
-def _folds(track: Track) -> np.ndarray:
-    steps = len(track.positions)
-    return np.arange(steps) * FOLDS // steps if track.fold is None else np.full(steps, track.fold)
-
-
 def _draw_windows(
     tracks: Sequence[Track],
     recorded: int,
@@ -125,11 +120,8 @@ def _draw_windows(
         anywhere = np.column_stack([ends - rng.choice(grid.lengths, count), ends])
         windows = np.rint(np.concatenate([near, anywhere])).astype(np.int64).clip(0, length)
         windows = windows[windows[:, 1] > windows[:, 0]]
-        targets = track.targets(windows, classes)
-        targets[:, 0] = _fit_from_iou(targets[:, 0])
-        samples.append(
-            _Sample(track, windows, targets.reshape(len(windows), 2 * classes), _folds(track)[windows.sum(axis=1) // 2])
-        )
+        targets = _fit_from_iou(track.ious(windows, classes))
+        samples.append(_Sample(track, windows, targets, track.folds[windows.sum(axis=1) // 2]))
     return samples
 
 
