@@ -9,6 +9,7 @@ from jointwise.io.parsing.text import is_hidden
 
 # The first reader that recognises a file takes it, so the particular come before the general.
 _MODULES = (
+    "video",
     "openpose",
     "alphapose",
     "mmpose",
