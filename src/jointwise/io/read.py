@@ -1,6 +1,7 @@
 """From a path to clips, whatever the format."""
 
 import os
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,8 @@ from jointwise.io.parsing.errors import named_errors
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.skeleton_file import load_skeleton
 from jointwise.io.parsing.text import split_name, text_of
-from jointwise.io.poses import FORMATS, detect, format_named
-
-_VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".webm", ".m4v", ".mpg", ".wmv")
+from jointwise.io.poses import FORMATS, detect, format_named, video
+from jointwise.video.batch import poses_of
 
 
 def read(
@@ -33,14 +33,15 @@ def read(
     people: int | None = None,
     like: Facts | None = None,
 ) -> Clip:
-    """Read a pose file, or a folder with a file a frame. The format is found from the file.
+    """Read a video, a pose file, or a folder with a file a frame. The format is found from the file.
 
     Args:
         path: The file or folder. Where it holds several clips, ``path#name`` picks one.
         skeleton: A preset's name or a JSON file, for joints that the file does not name.
         fps: Frames a second.
         up: The axis that points up, such as ``z`` or ``-y``; ``none`` for an overhead camera.
-        channels: ``xy``, ``xyc``, ``xyz`` or ``xyzc``, with ``c`` for confidence.
+        channels: ``xy``, ``xyc``, ``xyz`` or ``xyzc``, with ``c`` for confidence. A video gives ``xyc``, or with
+            ``xyzc`` the estimated depth too.
         format: The reader's name, where the file does not show it.
         image_size: Width and height in pixels, for coordinates that run from 0 to 1.
         swap_sides: Whether the camera's image was mirrored.
@@ -96,6 +97,23 @@ def read_clips(path: str | os.PathLike[str], options: ReadOptions) -> list[Clip]
     return settle(read_unsettled(path, options), options)
 
 
+def read_videos(
+    paths: Iterable[str | os.PathLike[str]], options: ReadOptions
+) -> Iterator[tuple[Path, Clip | JointwiseError]]:
+    """Each video with its clip or its error, in the order in which they are finished. They run side by side.
+
+    Raises:
+        JointwiseError: If no video can be read, because the extra ``video`` or the weights are missing.
+    """
+    for path, outcome in poses_of(map(Path, paths), video.tracking_for(options)):
+        try:
+            clip = video.clip_of(outcome, path, options)
+        except JointwiseError as error:
+            yield path, error
+        else:
+            yield path, settle([clip], options)[0]
+
+
 def read_one_unsettled(path: str | os.PathLike[str], options: ReadOptions) -> Clip:
     first, *others = clips = read_unsettled(path, options)
     if others:
@@ -149,7 +167,7 @@ def _reader(path: Path, options: ReadOptions) -> Format:
         return format_named(options.format)
     if reader := detect(path):
         return reader
-    if options.trained and options.trained.format in FORMATS:
+    if options.trained and options.trained.format in FORMATS.keys() - {video.FORMAT.name}:
         return FORMATS[options.trained.format]
     raise JointwiseError(f"{path}: {_unrecognised(path)}")
 
@@ -157,8 +175,6 @@ def _reader(path: Path, options: ReadOptions) -> Format:
 def _unrecognised(path: Path) -> str:
     if path.is_dir():
         return "this folder holds no per-frame pose files; give one clip's file, or the folder of its frames"
-    if path.suffix.lower() in _VIDEO_SUFFIXES:
-        return "this is a video; run a pose estimator on it, and give the file of joints that it writes"
     start = " ".join(text_of(path, 400).split())[:60]
     found = f"it starts {start!r}" if start.isprintable() else "it is binary"
     return (

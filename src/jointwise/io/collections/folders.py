@@ -1,7 +1,7 @@
 """Finding the pose files in folders, among whatever else people keep there."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,12 +12,23 @@ from jointwise.io.collections.manifest import is_manifest
 from jointwise.io.labels import is_label_file
 from jointwise.io.parsing.text import is_hidden
 from jointwise.io.read import is_clip
+from jointwise.video.decoding import is_video
 
 _POSE_SUFFIXES = {".npy", ".npz", ".bvh", ".c3d", ".trc", ".skeleton", ".h5", ".hdf5", ".slp"}
 _DATA_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".xml", ".pkl", ".pickle", ".mat"}
 _READABLE_SUFFIXES = _POSE_SUFFIXES | _DATA_SUFFIXES
 _NOTES = re.compile(r"(read_?me|licen[cs]e|notes?|info|meta(data)?|config|labels?|classes)\b.*", re.IGNORECASE)
 _DEEPLABCUT_SIDECAR = re.compile(r".*(DLC|DeepCut)_.*\.pickle")
+_DEEPLABCUT_RESULT = re.compile(r"(.+?)(?:DLC|DeepCut)_.*")
+# How pose files are named after their video, without their last suffix.
+_NAMED_AFTER_VIDEO = (
+    _DEEPLABCUT_RESULT,
+    re.compile(r".*\.\d{3}_(.+)\.analysis"),  # SLEAP: labels.v001.000_walk.analysis.h5
+    re.compile(r"(.+?)(?:\.predictions|\.analysis|\.tracked|\.\d{6}_\d{6})+"),  # SLEAP: walk.mp4.predictions.slp
+    re.compile(r"(.+)[ ._-](?:poses?|keypoints|landmarks|joints|skeleton|json)", re.IGNORECASE),
+    re.compile(r"results_(.+)"),  # MMPose
+    re.compile(r"(.+)"),
+)
 _SPLIT_NAMES = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
@@ -28,9 +39,10 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
 
 
 def find_clips(folder: Path) -> list[Path]:
-    """The pose files and folders of per-frame files in a folder, at any depth and in natural order.
+    """The pose files, folders of per-frame files and videos in a folder, at any depth and in natural order.
 
     A file that no reader recognises is kept if it looks like a pose file, so that reading it says what is wrong.
+    A video is left out if its pose file lies beside it.
     """
     recognised = {
         path: is_clip(path) for path in _walk(folder, ancestors=()) if not _DEEPLABCUT_SIDECAR.fullmatch(path.name)
@@ -48,7 +60,30 @@ def find_clips(folder: Path) -> list[Path]:
         warn(
             f"{folder}: passed over {listed([path.relative_to(folder) for path in doubtful])}, in no known pose format"
         )
-    return found
+    return _without_tracked_videos(found)
+
+
+def _without_tracked_videos(found: list[Path]) -> list[Path]:
+    videos = set(filter(is_video, found))
+    if not videos:
+        return found
+    pose_files = set(found) - videos
+    tracked: dict[Path, set[str]] = defaultdict(set)
+    for path in pose_files:
+        name = path.name if path.is_dir() else path.stem
+        tracked[path.parent] |= {match[1] for pattern in _NAMED_AFTER_VIDEO if (match := pattern.fullmatch(name))}
+    originals = {(video.parent, video.stem) for video in videos}
+
+    def is_tracked(video: Path) -> bool:
+        names = {video.name, video.stem}
+        if drawn_on := _DEEPLABCUT_RESULT.fullmatch(video.stem):  # a copy with the poses drawn on it
+            if (video.parent, drawn_on[1]) in originals:
+                return True
+            names.add(drawn_on[1])
+        is_among_its_frames = video.parent in pose_files and sum(each.parent == video.parent for each in videos) == 1
+        return is_among_its_frames or bool(names & tracked[video.parent])
+
+    return [path for path in found if path not in videos or not is_tracked(path)]
 
 
 def class_folders(root: Path) -> dict[Path, list[Path]]:
@@ -64,14 +99,14 @@ def class_folders(root: Path) -> dict[Path, list[Path]]:
     if not classes:
         manifests = [path for path in _children(root) if is_manifest(path)]
         remedy = f"give the manifest {manifests[0]}" if manifests else "make a sub-folder a class, or give a manifest"
-        raise Unlabelled(f"{root}: it has no sub-folders with pose files; {remedy}")
+        raise Unlabelled(f"{root}: it has no sub-folders with pose files or videos; {remedy}")
     names = [folder.name for folder in classes]
     if all(name.casefold() in _SPLIT_NAMES for name in names):
         raise JointwiseError(f"{root}: {listed(names)} are splits, not classes; give one, such as {root / names[0]}")
     if loose:
         warn(f"{root}: passed over {listed(loose)}, in no class's sub-folder")
     if empty := [path.name for path in _children(root) if path.is_dir() and path not in classes]:
-        warn(f"{root}: passed over the sub-folders {listed(empty)}, which hold no pose files")
+        warn(f"{root}: passed over the sub-folders {listed(empty)}, which hold no pose files or videos")
     return classes
 
 

@@ -1,7 +1,7 @@
 """Reading many pose files, now or when they are needed, and noting each one that cannot be read."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,9 @@ from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.frame_names import videos_among
 from jointwise.io.parsing.text import has_suffix
+from jointwise.io.poses import video
 from jointwise.io.read import is_clip, read_one_unsettled, read_unsettled
+from jointwise.video.batch import poses_of
 
 PICKLE_SUFFIXES = (".pkl", ".pickle")
 _CLIPS_TO_SETTLE = 16
@@ -41,10 +43,21 @@ class Gatherer:
         """The options for a file whose rate a manifest states. A rate given as an option overrides it."""
         return replace(self.options, fps=self.options.fps or fps)
 
+    def extract_videos(self, paths: Iterable[Path]) -> None:
+        """Find the poses of the videos among these files side by side, so that reading each only looks them up."""
+        if videos := [path for path in paths if self._is_video(path)]:
+            for _ in poses_of(videos, video.tracking_for(self.options)):
+                pass  # A bad video is noted when it is read.
+
+    def _is_video(self, path: Path) -> bool:
+        return self.options.format == video.FORMAT.name if self.options.format else video.FORMAT.recognises(path)
+
     def loaders(self, path: Path, *, fps: float | None = None, place: str | None = None) -> list[Loader]:
         """A picklable loader for each clip at a path; none if it cannot be read."""
         options = self.options_at(fps)
         with self.faults.noting(place):
+            if self.lazy and self._is_video(path):
+                return [_video_loader(path, options)]
             if self.lazy and _holds_one_clip(path):
                 return [partial(_read_later, path.absolute(), str(path), options)]
             return [held(clip) for clip in read_unsettled(path, options)]
@@ -94,6 +107,18 @@ def _same(clip: Clip) -> Clip:
 
 def _read_later(path: Path, source: str, options: ReadOptions) -> Clip:
     return replace(read_one_unsettled(path, options), source=source)
+
+
+def _video_loader(path: Path, options: ReadOptions) -> Loader:
+    """The poses are read now, since a cluster's worker has another cache. Only an error is put off."""
+    try:
+        return held(read_one_unsettled(path, options))
+    except JointwiseError as error:
+        return partial(_raise, error)
+
+
+def _raise(error: JointwiseError) -> Clip:
+    raise error
 
 
 def _holds_one_clip(path: Path) -> bool:

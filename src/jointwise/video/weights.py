@@ -1,0 +1,113 @@
+"""MediaPipe's model bundles: from a folder that the user names, or downloaded once."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from jointwise import progress
+from jointwise.data import JointwiseError
+from jointwise.data.tracking import Tracking
+from jointwise.video.cache import cache_folder
+
+FOLDER_VARIABLE = "JOINTWISE_POSE_MODELS"
+_STORAGE = "https://storage.googleapis.com/mediapipe-models"
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+DOWNLOADS = {
+    "pose": Download(
+        f"{_STORAGE}/pose_landmarker/pose_landmarker_full/float16/1/pose_landmarker_full.task",
+        "5134a3aad27a58b93da0088d431f366da362b44e3ccfbe3462b3827a839011b1",
+    ),
+    "hand": Download(
+        f"{_STORAGE}/hand_landmarker/hand_landmarker/float16/1/hand_landmarker.task",
+        "fbc2a30080c3c557093b5ddfc334698132eb341044ccee322ccf8bcf3607cde1",
+    ),
+}
+_NEEDED = {"body": ("pose",), "hands": ("hand",), "both": ("pose", "hand")}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A ``.task`` file. It carries its bytes, so that a cluster's workers need neither the file nor the network."""
+
+    name: str
+    sha256: str
+    content: bytes = field(repr=False, compare=False)
+
+    @classmethod
+    def read(cls, path: Path) -> "Bundle":
+        content = path.read_bytes()
+        return cls(str(path), hashlib.sha256(content).hexdigest(), content)
+
+
+Weights = dict[str, Bundle]
+"""The bundles ``pose`` and ``hand``, as far as they are needed."""
+
+
+def weights_for(tracking: Tracking) -> Weights:
+    folder = os.environ.get(FOLDER_VARIABLE)
+    return {
+        kind: _from_folder(Path(folder).expanduser(), kind)
+        if folder
+        else _downloaded(DOWNLOADS[kind], cache_folder() / "models")
+        for kind in _NEEDED[tracking.track]
+    }
+
+
+@cache
+def _from_folder(folder: Path, kind: str) -> Bundle:
+    usual = DOWNLOADS[kind]
+    try:
+        found = [*folder.glob(usual.name), *sorted(folder.glob(f"{kind}*.task")), folder / usual.name]
+        return Bundle.read(found[0])
+    except OSError as error:
+        raise JointwiseError(
+            f"{folder / usual.name}: cannot be read ({error.strerror}); save {usual.url} there, "
+            f"or unset {FOLDER_VARIABLE} to have it downloaded"
+        ) from error
+
+
+@cache
+def _downloaded(download: Download, folder: Path) -> Bundle:
+    if os.path.isfile(kept := folder / download.name) and (bundle := Bundle.read(kept)).sha256 == download.sha256:  # noqa: PTH113
+        return bundle
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        with tempfile.TemporaryDirectory() as scratch:
+            return _fetch(download, Path(scratch))
+    return _fetch(download, folder)
+
+
+def _fetch(download: Download, folder: Path) -> Bundle:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    logging.getLogger("jointwise").warning(
+        "Downloading Google's pose model %s (Apache-2.0) to %s. Your videos stay on this machine.", download.url, folder
+    )
+    downloader = pooch.HTTPDownloader(progressbar=progress.Counter(download.name), chunk_size=1 << 16)
+    try:
+        path = pooch.retrieve(download.url, download.sha256, download.name, folder, downloader=downloader)
+    except (OSError, ValueError) as error:  # Network errors are OSErrors, and a wrong checksum is a ValueError.
+        cause = "its checksum is wrong" if not isinstance(error, OSError) else type(error).__name__
+        raise JointwiseError(
+            f"{download.url}: cannot be downloaded ({cause}); connect to the network and try again, "
+            f"or fetch it on another machine and set {FOLDER_VARIABLE} to the folder that holds it"
+        ) from error
+    return Bundle.read(Path(path))
