@@ -1,6 +1,7 @@
 """The poses of many videos: from the cache, or else estimated side by side on all cores or the cluster."""
 
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -78,6 +79,8 @@ def _estimated(jobs: list[_Job], tracking: Tracking, weights: Weights) -> Genera
                 monitor.advance(job, job.seconds)
                 yield job, outcome
         finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib's, that work is cancelled
+                results.close()
             monitor.stop()
 
 

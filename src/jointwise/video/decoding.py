@@ -18,7 +18,8 @@ SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mpg", ".m
 # FFmpeg goes by content, so a ".mp4" may be a playlist that names other files or network addresses.
 _LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": "mov,avi,matroska,mpeg,mpegts,mpegvideo,asf,flv"}
 _USUAL_FPS = 30.0
-_END_SLACK = 0.5  # seconds by which a sound file's stated length may pass its last frame
+_DECODER_THREADS = 4
+_END_SLACK = 0.5  # seconds by which an intact file's stated length may pass its last frame
 
 
 def is_video(path: Path) -> bool:
@@ -112,7 +113,10 @@ class Video:
                 f"{path}: cannot be read as a video; if it is damaged or cut short, copy it from the camera again, "
                 "and otherwise convert it to MP4"
             ) from error
-        return cls(container, str(path))
+        video = cls(container, str(path))
+        if codec := video._stream.codec_context:  # Decoding a phone's 4K takes longer than finding the poses.
+            codec.thread_type, codec.thread_count = "AUTO", min(_DECODER_THREADS, os.cpu_count() or 1)
+        return video
 
     def __enter__(self) -> Self:
         return self
@@ -121,11 +125,13 @@ class Video:
         self._container.close()
 
     def __iter__(self) -> Iterator[Frame]:
-        stream, step = self._stream, 1 / self.fps
+        stream, step, is_avi = self._stream, 1 / self.fps, self._container.format.name == "avi"
         display, time, offset, shown_for = None, -step, -self._start, step
         for number, picture in enumerate(self._pictures()):
             display = display or _Display.of(picture, float(stream.sample_aspect_ratio or 1))
-            stamp = picture.best_effort_timestamp
+            stamp = picture.dts if is_avi else picture.best_effort_timestamp
+            if is_avi and not number:  # AVI counts frames as they are decoded, which is some steps ahead.
+                offset = -float((stamp or 0) * stream.time_base)
             stated = time + step if stamp is None else float(stamp * stream.time_base) + offset
             if number and stated <= time:
                 if stated < time - 1:  # Joined recordings start their clock again.

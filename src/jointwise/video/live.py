@@ -123,7 +123,7 @@ def _camera(number: int) -> Video:
             # FFmpeg's default rate, 29.97, is one that most Mac cameras refuse.
             return Video(av.open(f"{number}:none", format="avfoundation", container_options={"framerate": "30"}), name)
         if sys.platform == "win32":
-            cameras = [each for each in required("av.device").enumerate_input_devices("dshow") if "video" in each.media_types]
+            cameras = [each for each in av.enumerate_input_devices("dshow") if "video" in each.media_types]
             return Video(av.open(f"video={cameras[number].name}", format="dshow"), name)
         return Video(av.open(f"/dev/video{number}", format="v4l2"), name)
     except (av.FFmpegError, IndexError) as error:

@@ -37,13 +37,16 @@ class Network:
             with _without_stderr():  # LiteRT announces its CPU back end, and has no switch for that.
                 self._interpreter.allocate_tensors()
         (image,) = self._interpreter.get_input_details()
-        self._input, self._black = self._interpreter.tensor(image["index"]), black
+        self._input, self._pixels, self._black = image["index"], np.empty(image["shape"], np.float32), black
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
         self.side = int(image["shape"][1])
+        # The first crop loads compiled code, which must not hold up a camera's first frames.
+        Region(np.zeros(2), 1.0).crop(np.zeros((1, 1, 3), np.uint8), self._pixels[0], black)
 
     def __call__(self, image: np.ndarray, region: Region) -> list[np.ndarray]:
         """The flat outputs for a region of a uint8 RGB image."""
-        region.crop(image, self._input()[0], self._black)
+        region.crop(image, self._pixels[0], self._black)
+        self._interpreter.set_tensor(self._input, self._pixels)
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(output).ravel() for output in self._outputs]
 

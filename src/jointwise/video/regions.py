@@ -9,6 +9,9 @@ import numpy as np
 
 from jointwise.compiled import compiled
 
+_LARGE_CHANGE = 0.15  # of a region's side
+_SLOWEST_SHARE = 0.2
+
 
 @dataclass(frozen=True)
 class Region:
@@ -24,11 +27,6 @@ class Region:
     side: float
     angle: float = 0.0
 
-    @classmethod
-    def around(cls, image: np.ndarray) -> Region:
-        height, width = image.shape[:2]
-        return cls(np.array([width / 2, height / 2]), max(width, height))
-
     @property
     def axes(self) -> np.ndarray:
         """``(2, 2)``: its own rightward and downward directions in the image, a row each."""
@@ -43,9 +41,26 @@ class Region:
         """Moved along its own upward direction by a share of its side, and then enlarged."""
         return Region(self.centre - share * self.side * self.axes[1], self.side * scale, self.angle)
 
+    def towards(self, other: Region) -> Region:
+        """Follows a large change at once and a small one slowly: a region that trembles makes its joints tremble."""
+        shift, growth = other.centre - self.centre, other.side - self.side
+        turn = math.remainder(other.angle - self.angle, math.tau)
+        change = max(2 * math.hypot(*shift), abs(growth), abs(turn) * self.side / 2) / max(self.side, 1)
+        share = min(max(change / _LARGE_CHANGE, _SLOWEST_SHARE), 1)
+        return Region(self.centre + share * shift, self.side + share * growth, self.angle + share * turn)
+
     def crop(self, image: np.ndarray, square: np.ndarray, black: float) -> None:
         """Fill a float32 ``(side, side, 3)`` with the region, from ``black`` to 1. Beyond the image it is black."""
         _resample(image, self.to_image(np.zeros(2)), self.axes * (self.side / len(square)), square, black)
+
+
+def views_of(image: np.ndarray) -> list[Region]:
+    """The square round a whole image; then, if it is oblong, overlapping squares that fill it."""
+    size = np.array(image.shape[1::-1])
+    short, long = float(size.min()), float(size.max())
+    count = math.ceil(long / short + 0.2) if long > 1.15 * short else 0
+    tiles = [Region(centre, short) for centre in np.linspace(short / 2, size - short / 2, count)]
+    return [Region(size / 2, long), *tiles]
 
 
 def angle_from_upright(direction: np.ndarray) -> float:

@@ -1,0 +1,35 @@
+"""Small videos for tests."""
+
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+
+def images_of(path, start, stop):
+    import av
+
+    with av.open(str(path)) as video:
+        return [frame.to_ndarray(format="rgb24").copy() for frame in islice(video.decode(video=0), start, stop)]
+
+
+def film(path, images, codec="libx264", times=None, fps=25, rotation=0, mirrored=False, pixel_aspect=1, **container):
+    """``rotation`` is the degrees by which a player must turn the images anticlockwise."""
+    import av
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    tick = Fraction(1, fps if times is None else 1000)
+    options = {"libx265": {"x265-params": "log-level=none"}, "libvpx-vp9": {"cpu-used": "5"}}.get(codec, {})
+    with av.open(str(path), "w", container_options=container) as video:
+        stream = video.add_stream(codec, rate=fps, options={"crf": "14", **options})
+        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.time_base = tick
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
+        for number, image in enumerate(images):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="rgb24")
+            frame.pts, frame.time_base = number if times is None else round(1000 * times[number]), tick
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
+    return path
