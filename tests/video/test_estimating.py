@@ -28,6 +28,12 @@ def whole(real_data, tmp_path_factory):
         return jw.read(real_data / "video/kth_handwaving.avi")
 
 
+@pytest.fixture
+def wave(whole):
+    """The poses in the images of ``waving``."""
+    return whole.positions[80:120]
+
+
 def assert_close(positions, expected):
     distances = np.linalg.norm(positions - expected, axis=-1)
     assert np.median(distances) < 1
@@ -57,25 +63,25 @@ def test_joints_are_where_mediapipe_puts_them(whole):
         ("narrow.mp4", lambda image: image.repeat(2, axis=1), {"pixel_aspect": 0.5}),
     ],
 )
-def test_the_same_video_in_another_form_gives_the_same_poses(name, stored, options, whole, waving, samples, tmp_path):
+def test_the_same_video_in_another_form_gives_the_same_poses(name, stored, options, wave, waving, samples, tmp_path):
     clip = jw.read(film(tmp_path / name, list(map(stored, waving)), **options))
     assert clip.fps == 25
-    assert clip.timestamps == pytest.approx(whole.timestamps[:40], abs=1e-3)
-    assert_close(clip.positions, whole.positions[:40])
+    assert clip.timestamps == pytest.approx(np.arange(40) / 25, abs=1e-3)
+    assert_close(clip.positions, wave)
 
 
-def test_a_variable_rate_keeps_the_times(whole, waving, samples, tmp_path):
+def test_a_variable_rate_keeps_the_times(wave, waving, samples, tmp_path):
     kept = [*range(10), *range(10, 28, 3), 28, 29, 31, 32, 36, 37, 39]
-    clip = jw.read(film(tmp_path / "a.mp4", [waving[at] for at in kept], times=whole.timestamps[kept]))
-    assert clip.frame_edges()[:-1] == pytest.approx(whole.timestamps[kept], abs=1e-3)
-    assert_close(clip.positions, whole.positions[kept])
+    clip = jw.read(film(tmp_path / "a.mp4", [waving[at] for at in kept], times=np.divide(kept, 25)))
+    assert clip.frame_edges()[:-1] == pytest.approx(np.divide(kept, 25), abs=1e-3)
+    assert_close(clip.positions, wave[kept])
 
 
-def test_a_large_video_has_its_own_pixels(whole, waving, samples, tmp_path):
+def test_a_large_video_has_its_own_pixels(wave, waving, samples, tmp_path):
     from PIL import Image
 
     large = [np.asarray(Image.fromarray(image).resize((1280, 960))) for image in waving[:6]]
-    assert_close(jw.read(film(tmp_path / "a.mp4", large)).positions / 8, whole.positions[:6])
+    assert_close(jw.read(film(tmp_path / "a.mp4", large)).positions / 8, wave[:6])
 
 
 def test_people_in_turn_are_kept_apart(samples):
@@ -93,11 +99,11 @@ def test_people_in_turn_are_kept_apart(samples):
     assert clip.confidence[outside].max() < MIN_CONFIDENCE
 
 
-def test_people_side_by_side_keep_their_slots(whole, waving, samples, tmp_path):
+def test_people_side_by_side_keep_their_slots(wave, waving, samples, tmp_path):
     path = film(tmp_path / "a.mp4", [np.hstack(pair) for pair in zip(waving[:15], waving[20:35], strict=True)])
     left, right = sorted(jw.read(path).positions.swapaxes(0, 1), key=np.mean)
-    assert_close(left, whole.positions[:15, 0])
-    assert_close(right - [160, 0], whole.positions[20:35, 0])
+    assert_close(left, wave[:15, 0])
+    assert_close(right - [160, 0], wave[20:35, 0])
     assert jw.read(path, people=1).people == 1
 
 

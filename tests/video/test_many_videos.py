@@ -95,13 +95,13 @@ def test_on_a_cluster_the_weights_go_out_and_the_poses_come_back(short, estimate
 
 
 def test_a_model_learns_from_videos_and_remembers_how_they_were_tracked(short, tmp_path):
-    for label, starts in (("up", (4, 5, 6)), ("down", (26, 27, 28))):
+    for label, starts in (("up", (22, 23, 25)), ("down", (0, 1, 3))):
         for start in starts:
             short(f"set/{label}/{start}.mp4", start)
     dataset = jw.load_dataset(tmp_path / "set", people=2)
     jw.ActionClassifier().fit(dataset.clips, dataset.labels).save(tmp_path / "moves.jw")
     model = jw.load_model(tmp_path / "moves.jw")
-    new = jw.read(short("new.mp4", 29), like=model.facts_)
+    new = jw.read(short("new.mp4", 2), like=model.facts_)
     assert (new.tracking.people, list(model.predict([new]))) == (2, ["down"])
 
 
