@@ -21,7 +21,7 @@ def test_a_file_plays_the_camera_for_a_stream(samples, waving, tmp_path):
     for frame, seconds, poses in frames:
         stream.push(poses, seconds)
         assert seconds == pytest.approx(frame / 25)
-        if frame < 10:
+        if clip.seen[frame].any():
             assert np.median(abs(poses[..., :2] - clip.positions[frame])) < 1
     assert (frames[0].poses.shape, frames[-1].frame, frames[-1].poses) == ((1, 33, 3), 14, None)
 

@@ -9,7 +9,7 @@ from jointwise.video.extraction import LONGEST_GAP, _each_frame
 from jointwise.video.poses import Poses
 
 
-@pytest.mark.parametrize(("fps", "speed", "share"), [(30, 10, 1 / 2), (60, 10, 1 / 5), (30, 150, 1), (10, 0, 1)])
+@pytest.mark.parametrize(("fps", "speed", "share"), [(30, 10, 1 / 2), (60, 10, 1 / 5), (30, 240, 1), (10, 0, 1)])
 def test_frames_are_interpolated_only_while_movement_is_slow(fps, speed, share):
     def pose(time):
         return np.array([[0, 0, 0, 1], [speed * time % 100, 100, 0, 1]], np.float32)

@@ -14,7 +14,7 @@ from jointwise.video.weights import Weights
 
 LONGEST_GAP = 0.085
 """Seconds between estimated frames, at most: every second frame at 24 to 30 frames a second."""
-_LONGEST_STEP = 0.06  # of a person's extent: how far their fastest joint may move between estimated frames
+_LONGEST_STEP = 0.1  # of a person's extent: how far their fastest joint may move between estimated frames
 _SURE = 0.5
 
 

@@ -81,7 +81,7 @@ def _outputs_of(graph: Any, sizes: tuple[int, ...]) -> list[int] | None:
 
 
 def _pruned(model: Any, outputs: list[int]) -> bytes:
-    """Only the operations that lead to these outputs. The body network spends 40% of its time on an unused mask."""
+    """Only the operations that lead to these outputs. The body network spends much of its time on an unused mask."""
     graph, needed, kept = model.subgraphs[0], set(outputs), []
     for operation in reversed(graph.operators):
         if needed.intersection(operation.outputs):
