@@ -89,7 +89,7 @@ def test_all_unreadable_files_are_listed_at_once():
     assert (dataset.labels, len(faults)) == (["walk"], 2)
 
 
-@pytest.mark.parametrize("name", ["set/walk/take.json", "set/loose.npy", "set/videos/take.mp4"])
+@pytest.mark.parametrize("name", ["set/walk/take.json", "set/loose.npy", "set/photos/take.jpg"])
 def test_what_might_be_wanted_is_never_dropped_silently(name):
     save("set/walk/good.npy")
     write(name, '{"cut')

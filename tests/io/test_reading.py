@@ -51,7 +51,6 @@ def test_a_hash_in_a_real_name_is_no_separator(tmp_path):
         (".DS_Store", "\0\0\0\1Bud1"),
         ("._walk.npy", "\0\5\26\7"),
         ("README.txt", "Recorded in 2024 with 2 cameras.\n"),
-        ("walk.mp4", "\0\0\0 ftyp"),
         ("settings1.json", '{"fps": 30, "size": [1920, 1080]}'),
         ("skeleton.json", '{"joints": ["a", "b"], "pairs": [[0, 1]]}'),
     ],
@@ -67,7 +66,6 @@ def test_stray_files_are_no_clips_and_do_not_disturb_frames(name, content, tmp_p
     ("name", "content", "message"),
     [
         ("walk.npy", "", "the file is empty"),
-        ("walk.mp4", "video", "run a pose estimator"),
         ("walk.dat", "hello", r"not a known pose format \(it starts 'hello'\)"),
         ("walk.json", '[{"keypoints": [{"x": 1, "y"', "cut short"),
         ("walk.json", '[{"things": [{"x": 1, "y": 2}]}]', r"no joints were found under its keys \(things\)"),

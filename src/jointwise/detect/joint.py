@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from jointwise.prepare.resampling import interpolate
 from jointwise.prepare.streaming import Steps
 from jointwise.store.parts import stored
 
+_LEAST_SUPPORT = 0.02
 _FLANK = 0.5  # of a window's length, on each side, in which the behaviour should not go on
 
 
@@ -42,6 +44,14 @@ def expected_iou(windows: np.ndarray, frames: np.ndarray, probabilities: np.ndar
     moments = np.interp(edges.T, np.append(frames, frames[-1] + lengths[-1]), np.arange(len(sums)))
     before, start, end, after = interpolate(sums, moments)
     return (end - start) / (sizes + (start - before) + (after - end))
+
+
+def joined_fits(support: np.ndarray, fits_of: Callable[[np.ndarray], np.ndarray], weight: float) -> np.ndarray:
+    """The weighted mean of ``expected_iou`` and the windows' own fits. Hopeless windows are not scored at all."""
+    joined, hopeful = weight * support, np.flatnonzero(support.max(axis=1) > _LEAST_SUPPORT)
+    if len(hopeful):
+        joined[hopeful] += (1 - weight) * fits_of(hopeful)
+    return joined
 
 
 class JointSearch:
@@ -74,7 +84,9 @@ class JointSearch:
         self.frames.close()
         return [event for steps in self._waiting for event in self._windows.push(steps)] + self._windows.close()
 
-    def _joined(self, person: str | None, windows: np.ndarray, fits: np.ndarray) -> np.ndarray:
+    def _joined(
+        self, person: str | None, windows: np.ndarray, fits_of: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
         reach = np.diff(windows).max()
         first, last = windows.min() - reach, windows.max() + reach
         parts = [
@@ -83,5 +95,5 @@ class JointSearch:
             if own == person and frames[0] <= last and first <= frames[-1]
         ]
         if not parts:
-            return fits
-        return fits + self._weight * (expected_iou(windows, *map(np.concatenate, zip(*parts, strict=True))) - fits)
+            return fits_of(np.arange(len(windows)))
+        return joined_fits(expected_iou(windows, *map(np.concatenate, zip(*parts, strict=True))), fits_of, self._weight)

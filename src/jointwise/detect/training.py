@@ -16,7 +16,7 @@ from jointwise.detect.frames.model import FrameModel
 from jointwise.detect.frames.training import Learned, learn_frames
 from jointwise.detect.frames.tuning import Trial, Tuner
 from jointwise.detect.held_out import Portion, by_frames, by_windows, found_in, merit
-from jointwise.detect.joint import Joint, expected_iou
+from jointwise.detect.joint import Joint, expected_iou, joined_fits
 from jointwise.detect.scores import behaviour_scores
 from jointwise.detect.windows.decoding import Rules
 from jointwise.detect.windows.scanners import WindowModel
@@ -117,5 +117,5 @@ def _joined(held: HeldOut, learned: Learned) -> HeldOut:
         if (excerpt.recording, excerpt.person) == track.owner and frames[0] <= track.frames.mean() <= frames[-1]:
             shares = softmax(model.decoder.scores(trial.evidence), axis=1) @ model.states.members
             support = expected_iou(track.edges[held.windows], frames, shares)
-            return replace(held, scores=held.scores + _FRAME_SHARE * (support - held.scores))
+            return replace(held, scores=joined_fits(support, held.scores.__getitem__, _FRAME_SHARE))
     return held

@@ -27,10 +27,11 @@ from jointwise.prepare.anatomy import masked_mean
 
 _MOMENT_SECONDS = 0.1
 _SECONDS = (0.3, 1, 3, 10)
-_ROWS, _MOST_COPIES = 50_000, 6
-_STATES, _TRIAL = Boosting(240, 6, 0.1, 64, 10), Boosting(30, 5, 0.3, 96, 10)
+_MOST_ROWS = 90_000
+_ROWS, _MOST_COPIES = 50_000, 6  # fewer labelled moments than this are made up to it with varied copies
+_STATES, _TRIAL = Boosting(240, 6, 0.1, 64, 15), Boosting(30, 5, 0.3, 96, 10)
 _BOUNDARIES, _CONTEXT = Boosting(60, 5, 0.15, 96, 20), Boosting(60, 4, 0.12, 64, 40)
-_SCENE_GAIN = 0.005  # the share of the held-out loss that places in the scene must save
+_SCENE_GAIN, _MIRROR_GAIN = 0.005, 0.03  # the share of the held-out loss that places, and mirror images, must save
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def learn_frames(
 
     def draw(originals: list[Example]) -> tuple[Sample, np.ndarray]:
         sample = Sample.draw(
-            [*originals, *idle, *_variations(originals, prior, rng)], statistics, len(states), _ROWS, rng
+            [*originals, *idle, *_variations(originals, prior, rng)], statistics, len(states), _MOST_ROWS, rng
         )
         in_scene = np.arange(len(sample.table.bins)) % width >= width - scene
         # A new recording may be of another scene, so the trees must also do without this one's.
@@ -95,11 +96,13 @@ def learn_frames(
     without, within = loss(unmirrored, columns), loss(unmirrored, None)
     if uses_scene := within < (1 - _SCENE_GAIN) * without:
         columns = np.arange(len(sample.table.bins))
-    if images and loss(sample, columns) > (within if uses_scene else without):
+    if images and loss(sample, columns) > (1 - _MIRROR_GAIN) * (within if uses_scene else without):
         del sample, unmirrored
         sample = draw(real)[0]
     progress.report("Growing trees", 0, 3)
-    trees = sample.boost(len(states), count, _STATES, seed, n_jobs, columns)
+    more = max(len(sample.folds) / _ROWS, 1) ** 0.7  # more rows repay more and smaller steps
+    how = replace(_STATES, trees=round(_STATES.trees * more), rate=_STATES.rate / more)
+    trees = sample.boost(len(states), count, how, seed, n_jobs, columns)
     progress.report("Growing trees", 2, 3)
     boundary_trees = sample.boost(None, count, _BOUNDARIES, seed, n_jobs, columns)
     del sample

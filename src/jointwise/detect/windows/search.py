@@ -22,8 +22,8 @@ PATIENCE_SECONDS = 0.2
 """Live, how long an action must have had no better rival before its end is announced."""
 _ANNOUNCE_SECONDS, _ANNOUNCE_PROBABILITY = 0.5, 0.95
 
-Adjust = Callable[[str | None, np.ndarray, np.ndarray], np.ndarray]
-"""Gives new fits for a person's ``(windows, 2)`` frames and their ``(windows, classes)`` fits."""
+Adjust = Callable[[str | None, np.ndarray, Callable[[np.ndarray], np.ndarray]], np.ndarray]
+"""Gives fits for a person's ``(windows, 2)`` frames. It may ask for the scanner's own fits of some of the windows."""
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,15 @@ class _Watch:
         self._scored = max(now, 0)
         if not (len(spans) or last):
             return []
-        scores = self._scanner.score(spans) if len(spans) else np.empty((0, 2, len(self._finder.rules.is_state)))
-        if self._adjust and len(spans):
+        if not len(spans):
+            scores = np.empty((0, 1, len(self._finder.rules.is_state)))
+        elif self._adjust:
             frames = np.append(self._frames.rows, self._frames.rows[-1] + 1)[spans - self._frames.first]
-            scores[:, 0] = self._adjust(self._person, frames, scores[:, 0])
+            scores = self._adjust(self._person, frames, lambda chosen: self._scanner.score(spans[chosen])[:, 0])[
+                :, None
+            ]
+        else:
+            scores = self._scanner.score(spans)
         scores = scores * self._factors
         marks = self._states.push(spans, scores[:, -1], now, last)
         final = self._relabelled(self._intervals.push(spans, scores[:, 0], now, last))

@@ -111,7 +111,9 @@ def _without_manifest(path: Path, gatherer: Gatherer) -> Dataset:
 
 def _from_class_folders(root: Path, gatherer: Gatherer) -> Dataset:
     loaders, labels, origins = [], [], []
-    for folder, paths in class_folders(root).items():
+    classes = class_folders(root)
+    gatherer.extract_videos(path for paths in classes.values() for path in paths)
+    for folder, paths in classes.items():
         for path in paths:
             for index, load in enumerate(gatherer.loaders(path)):
                 loaders.append(load)
@@ -122,6 +124,7 @@ def _from_class_folders(root: Path, gatherer: Gatherer) -> Dataset:
 
 def _from_manifest(manifest: Path, gatherer: Gatherer, group: str | None) -> Dataset:
     entries = read_manifest(manifest)
+    gatherer.extract_videos(entry.path for entry in entries)
     has_intervals = any(entry.interval or entry.label_file or entry.span for entry in entries)
     if not has_intervals and any(entry.label for entry in entries):
         return _from_clip_rows(manifest, entries, gatherer, group)

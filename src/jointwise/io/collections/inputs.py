@@ -60,7 +60,9 @@ def files_behind(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def _gathered(paths: Paths, gatherer: Gatherer, cut: bool) -> Batch:
-    found = [each for path in paths for each in _inputs(Path(path), gatherer, cut)]
+    given = [Path(path) for path in paths]
+    gatherer.extract_videos(given)
+    found = [each for path in given for each in _inputs(path, gatherer, cut)]
     listings = [replace(listing, position=at) for at, (listing, _) in enumerate(found)]
     loaders = {at: load for at, (_, load) in enumerate(found) if not isinstance(load, str)}
     messages = {at: message for at, (_, message) in enumerate(found) if isinstance(message, str)}
@@ -96,11 +98,13 @@ def _inputs(path: Path, gatherer: Gatherer, cut: bool) -> list[tuple[Listing, Lo
         files = (path.is_dir() and find_clips(path)) or [path]
     except JointwiseError as error:
         return [(Listing(0, str(path)), str(error))]
+    gatherer.extract_videos(files)
     return [(Listing(0, str(file)), load) for file in files for load in loaders_or_faults(gatherer, file)]
 
 
 def _in_manifest(manifest: Path, gatherer: Gatherer, cut: bool) -> list[tuple[Listing, Loader | str]]:
     entries = read_entries(manifest)
+    gatherer.extract_videos(entry.path for entry in entries)
     if cut:
         return [(Listing(0, str(entry.path)), load) for entry, load in clip_a_row(manifest, entries, gatherer)]
     files = LabelFiles(entries)
