@@ -1,3 +1,5 @@
+from .analysis.bouts import bout_summary
+from .analysis.suggestions import suggest
 from .analysis.tables import feature_table, repetition_table
 from .cluster import on_cluster
 from .data import Clip, Dataset, Facts, JointwiseError, JointwiseWarning, Recording, Segment, Skeleton
@@ -32,6 +34,7 @@ __all__ = [
     "Segment",
     "Skeleton",
     "Stream",
+    "bout_summary",
     "evaluate",
     "explain",
     "feature_table",
@@ -41,6 +44,7 @@ __all__ = [
     "read",
     "repetition_table",
     "segment",
+    "suggest",
     "synthetic_dataset",
     "trajectory_maps",
 ]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from joblib import parallel_config
@@ -13,9 +14,10 @@ _CONNECT_SECONDS = 3
 
 async def _greet(address: str) -> None:
     """Dask's own time limit covers connecting, but not a port that accepts and then says nothing."""
+    from distributed import Security
     from distributed.comm import connect
 
-    await (await connect(address)).close()
+    await (await connect(address, **Security().get_connection_args("client"))).close()
 
 
 @contextmanager
@@ -29,8 +31,13 @@ def on_cluster(address: str | None) -> Iterator[None]:
     except ImportError as error:
         raise JointwiseError('a cluster needs Dask; in the jointwise folder, run: pip install ".[cluster]"') from error
     try:
-        asyncio.run(asyncio.wait_for(_greet(address), _CONNECT_SECONDS))
+        with ThreadPoolExecutor(1) as thread:  # A notebook's thread already runs an event loop.
+            thread.submit(asyncio.run, asyncio.wait_for(_greet(address), _CONNECT_SECONDS)).result()
         client = Client(address, timeout=_CONNECT_SECONDS)
+    except TypeError as error:
+        raise JointwiseError(
+            f"{address}: TLS needs certificates; set distributed.comm.tls in Dask's configuration"
+        ) from error
     except (OSError, ValueError) as error:
         raise JointwiseError(
             f"{address}: no Dask scheduler answers there; start one with 'dask scheduler', or check the address"

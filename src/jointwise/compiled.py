@@ -1,16 +1,43 @@
 """How hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
+
+from jointwise import progress
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered so that loops vectorise, but NaN keeps its meaning: it marks missing joints.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_COMPILING = "Compiling, only on first use"
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged or on a full disk costs time, and nothing else."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            if (loaded := super().load_overload(signature, context)) is not None:
+                return loaded
+        except Exception:  # unpickling damaged bytes raises anything
+            with suppress(OSError):
+                self.flush()
+        progress.report(_COMPILING, 0, 1)
+        return None
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        progress.report(_COMPILING, 1, 1)
+        with suppress(Exception):
+            super().save_overload(signature, data)
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use and cache on disk. The loop releases the GIL, so joblib's threads run it on all cores."""
-    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    loop = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written to
+        loop._cache = _OptionalCache(function)
+    return loop

@@ -9,7 +9,8 @@ import numpy as np
 
 from jointwise.data import Clip, Dataset, Facts, JointwiseError
 from jointwise.data.errors import listed
-from jointwise.evaluation.splits import shared_clips
+from jointwise.detect.actors import identity_swaps
+from jointwise.evaluation.splits import shared_clips, split_unit
 from jointwise.io.collections.datasets import is_dataset, survey
 from jointwise.io.options import ReadOptions
 from jointwise.io.read import read_clips
@@ -17,18 +18,20 @@ from jointwise.io.read import read_clips
 _SHORT_FRAMES = 7  # fewer hold no two steps of 0.1 s
 
 
-def inspection(path: Path, options: ReadOptions, test: Path | None = None) -> dict[str, Any]:
+def inspection(path: Path, options: ReadOptions, test: Path | None = None, group: str | None = None) -> dict[str, Any]:
     """The facts and the problems of a clip or a data set, as ``inspect --json`` prints them."""
     if is_dataset(path):
-        dataset, unreadable = survey(path, options)
+        dataset, unreadable = survey(path, options, group)
     else:
         clips = read_clips(path, options)
         dataset, unreadable = Dataset(clips, [""] * len(clips)), []
     if not len(dataset):
         raise JointwiseError("\n".join([f"{path}: none of its clips can be read", *unreadable]))
     found = unreadable + problems(dataset.clips, dataset.labels)
+    whole = [recording.clip for recording in dataset.recordings] or dataset.clips
+    found += filter(None, map(identity_swaps, whole))
     if test and (shared := shared_clips(dataset, survey(test, options)[0])):
-        found.append(f"in both training and test: {listed(shared)}")
+        found.append(f"in both training and test: {listed(list(shared.values()))}")
     return (describe_dataset(dataset) if len(dataset) > 1 else describe(dataset.clips)) | {"problems": found}
 
 
@@ -61,7 +64,12 @@ def describe_dataset(dataset: Dataset) -> dict[str, Any]:
     classes, subjects = (
         dict(sorted(Counter(filter(None, column or ())).items())) for column in (dataset.labels, dataset.subjects)
     )
-    return describe(clips) | {"clips": len(dataset), "classes": classes, "subjects": subjects}
+    return describe(clips) | {
+        "clips": len(dataset),
+        "classes": classes,
+        "subjects": subjects,
+        "grouped_by": split_unit(dataset),
+    }
 
 
 def problems(clips: Sequence[Clip], labels: Sequence[str] = ()) -> list[str]:

@@ -7,47 +7,58 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from jointwise.data import Clip
+from jointwise.data import Clip, JointwiseError
 from jointwise.evaluation.explaining import Explanation, explain
 from jointwise.models.base import ClipClassifier, Recogniser
+from jointwise.models.familiarity import is_unfamiliar
 from jointwise.models.training import map_blocks
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """``label`` and ``probability`` are None, and ``probabilities`` is empty, where nobody is in the clip."""
+    """``label`` and ``probability`` are None where nobody is in the clip, or where it is ``unfamiliar``."""
 
     path: str
     label: str | None
     probability: float | None
     probabilities: dict[str, float]
+    unfamiliar: bool = False
     explanation: Explanation | None = None
 
     def summary(self) -> dict[str, Any]:
         """As ``predict --json`` prints it."""
-        summary = {name: getattr(self, name) for name in ("path", "label", "probability", "probabilities")}
+        names = "path", "label", "probability", "probabilities", "unfamiliar"
+        summary = {name: getattr(self, name) for name in names}
         return summary | ({"explanation": self.explanation.summary()} if self.explanation else {})
 
 
 def predictions(
     model: Recogniser, clips: Sequence[Clip], unknown: str | None = None, explained: bool = False
-) -> list[Prediction]:
-    """In the order of the clips. Lazy clips are read where they are labelled."""
+) -> list[Prediction | JointwiseError]:
+    """In the order of the clips, with the error in place of one that fails. Lazy clips are read where they are used."""
     classifier = model.labeller
     blocks = map_blocks(partial(_predict, classifier, unknown, explained), clips, classifier.n_jobs)
     return [prediction for block in blocks for prediction in block]
 
 
 def _predict(
-    classifier: ClipClassifier, unknown: str | None, explained: bool, clips: Sequence[Clip]
-) -> list[Prediction]:
-    clips, classes, found = list(clips), [str(label) for label in classifier.classes_], []
-    scores = classifier.score_clips(clips)
-    rows = classifier.calibration_.probabilities(scores).tolist()
-    for clip, label, row in zip(clips, classifier.labels_of(scores, unknown), rows, strict=True):
+    classifier: ClipClassifier, unknown: str | None, explained: bool, block: Sequence[Clip]
+) -> list[Prediction | JointwiseError]:
+    try:
+        clips = list(block)
+        scores = classifier.score_clips(clips)
+    except JointwiseError as error:
+        if len(block) == 1:
+            return [error]
+        return [_predict(classifier, unknown, explained, block[at : at + 1])[0] for at in range(len(block))]
+    classes, rows = list(map(str, classifier.classes_)), classifier.calibration_.probabilities(scores).tolist()
+    labels, strangers = classifier.labels_of(scores, unknown), is_unfamiliar(scores).tolist()
+    found: list[Prediction | JointwiseError] = []
+    for clip, label, row, unfamiliar in zip(clips, labels, rows, strangers, strict=True):
+        shares = {} if label is None and not unfamiliar else dict(zip(classes, row, strict=True))
         if label is None:
-            found.append(Prediction(clip.name, None, None, {}))
+            found.append(Prediction(clip.name, None, None, shares, unfamiliar))
         else:
-            why = explain(classifier, clip) if explained else None
-            found.append(Prediction(clip.name, str(label), max(row), dict(zip(classes, row, strict=True)), why))
+            why = explain(classifier, clip) if explained and not unfamiliar else None
+            found.append(Prediction(clip.name, str(label), max(row), shares, unfamiliar, why))
     return found

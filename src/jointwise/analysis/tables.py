@@ -96,14 +96,14 @@ def segment_rows(clip: Clip, segments: Sequence[Segment]) -> list[dict[str, Any]
     ]
 
 
-def write_repetitions(found: Sequence[tuple[Clip, Sequence[Segment]]], path: str | os.PathLike[str]) -> None:
-    write_frame(pd.concat([repetition_table(clip, segments) for clip, segments in found]), path)
+def write_frames(tables: Sequence[pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    write_frame(pd.concat(tables), path)
 
 
 def write_frame(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a table as CSV for spreadsheets, with empty cells for missing values."""
 
     def cell(value: Any) -> Any:
-        return "" if pd.isna(value) else f"{value:.7g}" if isinstance(value, float | np.floating) else value
+        return "" if pd.isna(value) else f"{value:.9g}" if isinstance(value, float | np.floating) else value
 
     write_table(path, list(table.columns), ([cell(value) for value in row] for row in table.itertuples(False, None)))

@@ -1,6 +1,9 @@
 """The table of commands, and the one place where bad input becomes exit status 2."""
 
+import os
+import signal
 import sys
+import threading
 
 import typer
 
@@ -9,25 +12,39 @@ from jointwise.cli.options import with_option_groups
 from jointwise.cli.terminal import complain, reporting_to_terminal, with_flags
 from jointwise.data import JointwiseError
 
+_JOBS = {
+    "Start here": (demo.demo,),
+    "Learn actions, and check the result": (learning.train, learning.evaluate, recordings.suggest),
+    "Use a model": (learning.predict, recordings.segment, recordings.stream),
+    "Look at files, and convert them": (files.inspect, files.show, files.extract, files.convert, files.features),
+    "Repeat published results": (research.benchmark, research.experiment),
+}
+
 app = typer.Typer(
-    help="Learn actions from joint positions. Start with: jointwise demo",
+    help="Learn and measure actions from videos or joint positions.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    *(demo.demo, learning.train, learning.predict, learning.evaluate),
-    *(recordings.segment, recordings.stream),
-    *(files.inspect, files.convert, files.show, files.features),
-    *(research.benchmark, research.experiment),
-):
-    app.command()(with_option_groups(command))
+for job, commands in _JOBS.items():
+    for command in commands:
+        app.command(rich_help_panel=job)(with_option_groups(command))
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are removed
     try:
-        with reporting_to_terminal():
-            app(arguments, prog_name="jointwise")
+        try:
+            with reporting_to_terminal():
+                app(arguments, prog_name="jointwise")
+        finally:
+            sys.stdout.flush()
     except JointwiseError as error:
         complain(f"error: {with_flags(error)}")
+        sys.exit(2)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would complain too
+        if not isinstance(error, BrokenPipeError):
+            complain(f"error: {error.filename or 'the output'}: {error.strerror or error}")
         sys.exit(2)

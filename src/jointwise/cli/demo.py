@@ -8,12 +8,14 @@ from typing import Annotated
 from typer import Option
 
 from jointwise.cli import learning, recordings
-from jointwise.cli.options import Learning, Reading, Running
+from jointwise.cli.options import Finding, Learning, Reading, Running
+from jointwise.cli.outputs import Outputs
 from jointwise.cli.terminal import say
 from jointwise.data import JointwiseError
 
 
 def demo(
+    outputs: Outputs,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FOLDER", help="Keep the files, with a report, in this new folder."),
@@ -22,7 +24,7 @@ def demo(
     """Train, check and use a recogniser on synthetic movements. Needs no files and no network."""
     from jointwise.datasets.demo_files import write_demo_files
 
-    if output and output.exists() and (output.is_file() or any(output.iterdir())):
+    if output and output.exists() and (output.is_file() or (any(output.iterdir()) and not outputs.overwrite)):
         raise JointwiseError(f"{output}: it is already there; name a new folder")
     with nullcontext(output) if output else tempfile.TemporaryDirectory() as folder:
         write_demo_files(Path(folder))
@@ -31,15 +33,15 @@ def demo(
         with chdir(folder):
             clips, model = Path("clips.csv"), Path("moves.jw")
             say("\n$ jointwise train clips.csv -o moves.jw")
-            learning.train(clips, model, Learning(), Reading())
+            learning.train(clips, model, Learning(), Reading(), outputs)
             say("\n$ jointwise predict moves.jw new")
-            learning.predict(model, [Path("new")], Running(), Reading())
+            learning.predict(model, [Path("new")], Running(), Reading(), outputs)
             say("\n$ jointwise evaluate clips.csv" + (" --report report.html" if output else ""))
-            learning.evaluate(clips, Learning(), Reading(), report=Path("report.html") if output else None)
+            learning.evaluate(clips, Learning(), Reading(), outputs, report=Path("report.html") if output else None)
             say("\n$ jointwise train recordings.csv -o detector.jw")
-            learning.train(Path("recordings.csv"), Path("detector.jw"), Learning(), Reading())
+            learning.train(Path("recordings.csv"), Path("detector.jw"), Learning(), Reading(), outputs)
             say("\n$ jointwise segment detector.jw session.npz")
-            recordings.segment(Path("detector.jw"), [Path("session.npz")], Running(), Reading())
+            recordings.segment(Path("detector.jw"), [Path("session.npz")], Running(), Finding(), Reading(), outputs)
     say(
         f"\nThe files are in {output}."
         if output

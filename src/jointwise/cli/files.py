@@ -1,28 +1,31 @@
-"""inspect, convert, show and features."""
+"""inspect, show, extract, convert and features."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from jointwise.cli.options import AsJson, Input, Reading, check_output
+from jointwise.cli.options import AsJson, Group, Input, Reading
+from jointwise.cli.outputs import Outputs, check_suffix
+from jointwise.data import JointwiseError
 from jointwise.cli.summaries import say_facts
-from jointwise.cli.terminal import say, say_json, say_table, with_flags, working
+from jointwise.cli.terminal import complain, say, say_json, say_table, with_flags, working
 
 
 def inspect(
-    path: Annotated[Path, Argument(metavar="INPUT", help="A pose file, a folder or a manifest.")],
+    path: Annotated[Path, Argument(metavar="INPUT", help="A video, a pose file, a folder or a manifest.")],
     reading: Reading,
     test: Annotated[
         Path | None, Option(metavar="DATA", help="Also look for clips that this data shares with it.")
     ] = None,
+    group: Group = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what was understood of a file or a data set, and what is wrong with it."""
     from jointwise.analysis.inspection import inspection
 
     with working("Reading"):
-        facts = inspection(path, reading.options(), test)
+        facts = inspection(path, reading.options(), test, group)
     facts["problems"] = list(map(with_flags, facts["problems"]))
     if as_json:
         say_json(facts)
@@ -39,7 +42,7 @@ def inspect(
     lists = {
         "Missing by joint": [(joint, f"{share:.0%}") for joint, share in often],
         "Clips a class": list(facts.get("classes", {}).items()),
-        "Clips a subject": list(facts.get("subjects", {}).items()),
+        f"Clips a {facts.get('grouped_by')}": list(facts.get("subjects", {}).items()),
         "Problems": [(problem,) for problem in facts["problems"]],
     }
     for title, rows in lists.items():
@@ -48,42 +51,76 @@ def inspect(
             say_table(rows, indent="  ")
 
 
+def extract(
+    videos: Annotated[list[Path], Argument(metavar="VIDEO...", help="Videos, or folders of them.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="Where to write the clip files.")],
+    outputs: Outputs,
+    track: Annotated[str | None, Option(help="body, hands or both.")] = None,
+    people: Annotated[int | None, Option(metavar="N", min=1, help="The most people to track at once (4).")] = None,
+    channels: Annotated[str | None, Option(help="xyc; or xyzc to keep the estimated depth too.")] = None,
+) -> None:
+    """Find the poses in videos, and write a clip file for each. Sub-folders are kept."""
+    from jointwise.io.collections.extraction import clip_files_for
+    from jointwise.io.poses.npz import write_clip
+    from jointwise.io.read import make_options, read_videos
+
+    targets, failed = clip_files_for(videos, output), 0
+    with outputs.writing(*targets.values()), working("Finding poses"):
+        for video, clip in read_videos(targets, make_options(track=track, people=people, channels=channels)):
+            if isinstance(clip, JointwiseError):
+                complain(f"error: {with_flags(clip)}")
+                failed += 1
+            else:
+                write_clip(clip, targets[video])
+    say(f"Wrote {len(targets) - failed} clip files in {output}.")
+    if failed:
+        raise Exit(2)
+
+
 def convert(
-    path: Input, output: Annotated[Path, Argument(metavar="OUT.npz", help="The clip file to write.")], reading: Reading
+    path: Input,
+    output: Annotated[Path, Argument(metavar="OUT.npz", help="The clip file to write.")],
+    reading: Reading,
+    outputs: Outputs,
 ) -> None:
     """Write a clip as a .npz file, with every frame and person as the input had them."""
     from jointwise.io.poses.npz import write_clip
     from jointwise.io.read import read_clip
 
-    check_output(output, [path], suffix=".npz")
-    with working("Reading"):
+    check_suffix(output, ".npz")
+    with outputs.writing(output, inputs=[path]), working("Reading"):
         write_clip(read_clip(path, reading.options()), output)
     say(f"Wrote {output}.")
 
 
 def show(
     path: Input,
-    output: Annotated[Path, Option("--output", "-o", help="A .gif, an .html page, or a .png strip of frames.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="An .mp4 video, a .gif, an .html page, or a .png strip of frames.")
+    ],
     reading: Reading,
+    outputs: Outputs,
+    model: Annotated[Path | None, Option(help="Write this model's predictions over the clip.")] = None,
+    video: Annotated[Path | None, Option(metavar="FILE", help="The video that a pose file was made from.")] = None,
     maps: Annotated[bool, Option("--maps", help="Draw the joint trajectory maps, as a figure.")] = False,
     encoding: Annotated[str, Option(help="Of the maps: plain, hue, parts, saturation, brightness or full.")] = "full",
-    model: Annotated[Path | None, Option(help="Write this model's predictions over the clip.")] = None,
 ) -> None:
-    """Draw a clip."""
+    """Draw a clip, alone or onto its video."""
     from jointwise.features.maps import MapStyle
     from jointwise.io.read import read_clip
     from jointwise.loading import load_model
     from jointwise.report.clip_view import write_clip_view
     from jointwise.report.figures import write_maps
+    from jointwise.video.decoding import is_video
 
-    check_output(output, [path])
-    with working("Drawing"):
+    video = video or (path if is_video(path) and output.suffix.lower() == ".mp4" else None)
+    with outputs.writing(output, inputs=[path, video or path]), working("Drawing"):
         loaded = load_model(model) if model else None
         clip = read_clip(path, reading.options(loaded))
         if maps:
             write_maps(clip, output, MapStyle(size=384, encoding=encoding, line_width=2.5))
         else:
-            write_clip_view(clip, output, loaded)
+            write_clip_view(clip, output, loaded, video)
     say(f"Wrote {output}.")
 
 
@@ -91,6 +128,7 @@ def features(
     path: Input,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.csv", help="The table to write.")],
     reading: Reading,
+    outputs: Outputs,
     features: Annotated[
         str | None, Option(metavar="A,B", help="Features or families, such as V,JVCS or kinetic.")
     ] = None,
@@ -99,8 +137,8 @@ def features(
     from jointwise.analysis.tables import feature_table, write_frame
     from jointwise.io.read import read_clip
 
-    check_output(output, [path], suffix=".csv")
-    with working("Computing features"):
+    check_suffix(output, ".csv")
+    with outputs.writing(output, inputs=[path]), working("Computing features"):
         table = feature_table(read_clip(path, reading.options()), features.split(",") if features else None)
         write_frame(table.reset_index(), output)
     say(f"Wrote {output}.")

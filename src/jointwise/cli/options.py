@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from jointwise.cli.outputs import Outputs
 from jointwise.data import JointwiseError
 from jointwise.io.options import ReadOptions
 
@@ -17,7 +18,11 @@ if TYPE_CHECKING:
     from jointwise.models.base import ClipClassifier, Recogniser
 
 Data = Annotated[Path, Argument(help="A folder with a sub-folder a class, or a manifest with path and label.")]
-Input = Annotated[Path, Argument(metavar="INPUT", help="A pose file, or a folder with a file a frame.")]
+Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Videos, pose files, folders or a manifest.")]
+Group = Annotated[
+    str | None, Option(metavar="COLUMN", help="Keep rows that share this column on one side of a split; or none.")
+]
+Input = Annotated[Path, Argument(metavar="INPUT", help="A video, a pose file, or a folder with a file a frame.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file from train.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page to explore the result in.")]
@@ -45,9 +50,8 @@ class Reading:
     format: Annotated[str | None, _reading("The reader, where the file does not show it.", "NAME")] = None
     image_size: Annotated[str | None, _reading("For coordinates that run from 0 to 1.", "WxH")] = None
     swap_sides: Annotated[bool | None, _reading("The camera's image was mirrored.")] = None
-    first_frame: Annotated[int | None, _reading("The number of a file's first row; 0 counts from that row.", "N")] = (
-        None
-    )
+    first_frame: Annotated[int | None, _reading("The number of a file's first row; 0 counts from it.", "N")] = None
+    track: Annotated[str | None, _reading("In videos: body, hands or both.")] = None
 
     def keywords(self) -> dict[str, Any]:
         size = re.fullmatch(r"\s*(\d+)\s*[xX,*\u00d7]\s*(\d+)\s*", self.image_size or "")
@@ -55,11 +59,11 @@ class Reading:
             raise JointwiseError(f"--image-size is a width and a height, such as 1920x1080; not {self.image_size!r}")
         return asdict(self) | {"image_size": (int(size[1]), int(size[2])) if size else None}
 
-    def options(self, model: "Recogniser | None" = None) -> ReadOptions:
+    def options(self, model: "Recogniser | None" = None, people: int | None = None) -> ReadOptions:
         """With a model, what is not given is taken from its training files."""
         from jointwise.io.read import make_options
 
-        return make_options(**self.keywords(), like=model.facts_ if model else None)
+        return make_options(**self.keywords(), people=people, like=model.facts_ if model else None)
 
 
 _ACTOR = "Who acts, among more people: active, largest, or a name or number."
@@ -93,6 +97,27 @@ class Learning:
 
 
 @dataclass
+class Finding:
+    sensitivity: Annotated[
+        list[str] | None, _using("Above 1 finds more, below 1 less. LABEL=X sets it for one label.", "X")
+    ] = None
+
+    def by_label(self, model: "Recogniser") -> dict[str, float]:
+        return by_label(self.sensitivity, model, "--sensitivity")
+
+
+def by_label(given: list[str] | None, model: "Recogniser", option: str) -> dict[str, float]:
+    """Values such as ``2`` for all labels and ``groom=0.5`` for one."""
+    values: dict[str, float] = {}
+    for label, _, number in sorted((text.rpartition("=") for text in given or ()), key=lambda parts: bool(parts[0])):
+        try:
+            values |= dict.fromkeys([label] if label else map(str, model.classes_), float(number))
+        except ValueError as error:
+            raise JointwiseError(f"{option} takes a number such as 1.5, or LABEL=1.5; not {number!r}") from error
+    return values
+
+
+@dataclass
 class Running:
     min_confidence: Annotated[float | None, _using(_CONFIDENCE)] = None
     jobs: Annotated[int | None, _using(_JOBS, min=-1)] = None
@@ -101,6 +126,13 @@ class Running:
         from jointwise.loading import load_model
 
         return load_model(path).adjust(self.jobs, self.min_confidence, actor)
+
+
+@dataclass
+class _NoOutputs:
+    """Scripts may pass --overwrite to any command."""
+
+    overwrite: Annotated[bool, Option("--overwrite", hidden=True)] = False
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -116,22 +148,12 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{field.name: values.pop(field.name) for field in fields(group)})
             for name, group in groups.items()
         }
+        values.pop("overwrite", None)
         command(**built, **values)
 
     flat = [each for name, each in signature.parameters.items() if name not in groups]
-    flat += [each for group in groups.values() for each in inspect.signature(group).parameters.values()]
+    shown = [*groups.values(), *([] if Outputs in groups.values() else [_NoOutputs])]
+    flat += [each for group in shown for each in inspect.signature(group).parameters.values()]
     run.__signature__ = signature.replace(parameters=[each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in flat}
     return run
-
-
-def check_output(output: Path | None, inputs: Iterable[Path] = (), suffix: str | None = None) -> None:
-    """Refuse a bad place for output before any work is done."""
-    if output is None:
-        return
-    if output.is_dir():
-        raise JointwiseError(f"{output}: it is a folder; name a file to write")
-    if suffix and output.suffix.lower() != suffix:
-        raise JointwiseError(f"{output}: the name must end in {suffix}")
-    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
-        raise JointwiseError(f"{output}: it is also an input, and would be lost; write to another file")

@@ -6,12 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Option, confirm
 
-from jointwise.cli.options import AsJson, Learning, Report, Scheduler, check_output
+from jointwise.cli.options import AsJson, Learning, Report, Scheduler
+from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.summaries import finish_evaluation
 from jointwise.cli.terminal import say, working
 from jointwise.data import JointwiseError
 
-_BENCHMARKS = "jhmdb, sub-jhmdb, penn-action, utd-mhad, msrc12, g3d, g3d-cut, sbu or utkinect."
+_BENCHMARKS = (
+    "Clips: jhmdb, sub-jhmdb, penn-action, utd-mhad, msrc12, g3d, g3d-cut or sbu. "
+    "Recordings: utkinect, rat-social, rat-aggression, uw-iom or shrec21."
+)
 _EXPERIMENTS = "codebook-sizes, classifiers, features, joint-groups, per-class, encodings, confusion or live-gestures."
 
 
@@ -19,6 +23,7 @@ def benchmark(
     name: Annotated[str, Argument(help=_BENCHMARKS)],
     data: Annotated[Path, Option(metavar="DIR", help="The data set's own folder.")],
     learning: Learning,
+    outputs: Outputs,
     download: Annotated[bool, Option("--download", help="Download the data set if the folder is absent.")] = False,
     report: Report = None,
     as_json: AsJson = False,
@@ -29,7 +34,7 @@ def benchmark(
     from jointwise.cluster import on_cluster
     from jointwise.datasets.benchmarks import run_benchmark
 
-    check_output(report, suffix=".html")
+    check_suffix(report, ".html")
     chosen, classifier = datasets.benchmark_named(name), learning.classifier()
     if not data.exists() and chosen.files:
         question = f"{data} is not there. Download {chosen.title} from its authors?"
@@ -37,9 +42,10 @@ def benchmark(
             raise JointwiseError(f"{data}: no such folder; add --download to fetch {chosen.title} from its authors")
         with working("Downloading"):
             datasets.download(name, data)
-    with on_cluster(scheduler), working(chosen.title):
-        evaluation = run_benchmark(name, data, classifier, explain=report is not None)
-    finish_evaluation(evaluation, report, as_json)
+    with outputs.writing(report):
+        with on_cluster(scheduler), working(chosen.title):
+            evaluation = run_benchmark(name, data, classifier, explain=report is not None)
+        finish_evaluation(evaluation, report, as_json)
 
 
 def experiment(
@@ -48,6 +54,7 @@ def experiment(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="Where to write the table and the figure.")
     ],
+    outputs: Outputs,
     benchmark: Annotated[str | None, Option(help="Run on this benchmark alone.")] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0,
     epochs: Annotated[int | None, Option(min=1, help="For trajectory maps: passes over the clips.")] = None,
@@ -59,8 +66,8 @@ def experiment(
 
     if output.exists() and not output.is_dir():
         raise JointwiseError(f"{output}: it is a file; name a folder to write into")
-    with working("Experimenting"):
+    with outputs.writing(output / f"{name}.csv", output / f"{name}.png"), working("Experimenting"):
         table = run_experiment(name, data, benchmark, seed, epochs)
-    write_frame(table, output / f"{name}.csv")
-    write_experiment(table, output / f"{name}.png")
+        write_frame(table, output / f"{name}.csv")
+        write_experiment(table, output / f"{name}.png")
     say(f"Wrote {output / name}.csv and {output / name}.png.")

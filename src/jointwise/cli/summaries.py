@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jointwise.cli.terminal import say, say_json, say_table, working
-from jointwise.data import Clip
+from jointwise.data import Clip, Dataset
 from jointwise.data.errors import listed
+from jointwise.data.names import short_names
 
 if TYPE_CHECKING:
     from jointwise.evaluation.results import Evaluation
     from jointwise.models.base import Recogniser
 
-_WEAKEST = 3
+_WEAKEST, _MOST_COLUMNS = 3, 8
 
 
 def _say_weakest(shares: dict[str, float]) -> None:
@@ -46,13 +47,22 @@ def say_facts(facts: dict[str, dict[str, Any]]) -> None:
     say_table(rows, indent="  ")
 
 
-def say_trained(model: "Recogniser", unit: str, seconds: float) -> None:
-    from jointwise.detect.detector import ActionDetector
+def say_trained(model: "Recogniser", dataset: Dataset, seconds: float) -> None:
+    from jointwise.evaluation.splits import split_unit
 
-    classifier = model.labeller
-    say(f"Trained on {len(classifier.clip_codes_)} clips of {len(classifier.classes_)} classes in {seconds:.1f} s.")
+    classifier, unit = model.labeller, split_unit(dataset)
+    if dataset.recordings:
+        learned = (
+            f"{len(dataset)} bouts of {len(set(dataset.labels))} behaviours in {len(dataset.recordings)} recordings"
+        )
+    else:
+        learned = f"{len(classifier.clip_codes_)} clips of {len(classifier.classes_)} classes"
+    say(f"Trained on {learned} in {seconds:.1f} s.")
     say_facts(model.facts_.summary())
-    if (estimate := classifier.estimate_) is None:
+    say(_who_is_watched(model, bool(dataset.recordings)))
+    if dataset.recordings:
+        _say_detector_estimate(getattr(model, "estimate_", None), unit)
+    elif (estimate := classifier.estimate_) is None:
         say("No clips could be held out, so there is no estimate of accuracy; jointwise evaluate measures it.")
     else:
         new = f"{unit}s" if estimate.by_group else "clips"
@@ -61,22 +71,66 @@ def say_trained(model: "Recogniser", unit: str, seconds: float) -> None:
         if unchecked := [label for label, recall in recalls.items() if math.isnan(recall)]:
             say(f"That leaves out {listed(unchecked)}, with too few {new} to hold any out.")
         _say_weakest(recalls)
-    if isinstance(model, ActionDetector) and estimate is not None:
-        say(f"Segment F1 at IoU 0.5 on held-out parts of the recordings: {model.held_out_f1_:.2f}.")
+
+
+def _who_is_watched(model: "Recogniser", in_recordings: bool) -> str:
+    people, rule = model.preparation_.people, model.preparation_.selection.actor
+    if people > 1:
+        return f"It looks at {people} individuals together."
+    who = {"active": "the one who is visible longest and moves most", "largest": "the largest"}.get(rule, rule)
+    return "It looks at each individual alone." if in_recordings else f"It looks at one individual: {who}."
+
+
+def _say_detector_estimate(estimate: dict[str, Any] | None, unit: str) -> None:
+    if not estimate:
+        say("Too little is labelled to hold any out, so there is no estimate; jointwise evaluate measures it.")
+        return
+    say(f"Estimated on {f'new {unit}s' if estimate['by_recording'] else 'held-out parts of the recordings'}:")
+    _say_behaviours(estimate)
+
+
+def _say_behaviours(figures: dict[str, Any]) -> None:
+    shares = "precision", "recall", "frame_f1", "segment_f1"
+    rows = [
+        (label, each["bouts"], *(f"{each[name]:.2f}" for name in shares), f"{each['time_bias']:+.0%}")
+        for label, each in figures["per_behaviour"].items()
+    ]
+    say_table([("behaviour", "bouts", "precision", "recall", "frame F1", "segment F1", "total time"), *rows], "  ")
+    say(
+        "Frame F1 {frame_f1:.2f} as the mean over behaviours; segment F1 {segment_f1:.2f} at IoU 0.5; "
+        "{false_per_minute:.2f} false events a minute.".format(**figures)
+    )
+
+
+def _say_totals(totals: list[dict[str, Any]]) -> None:
+    names, labels = short_names(row["path"] for row in totals), sorted({row["label"] for row in totals})
+    cells = {(row["path"], row["label"]): "{true_seconds:.0f} / {found_seconds:.0f}".format(**row) for row in totals}
+    if len(labels) > _MOST_COLUMNS:
+        say("True and found totals for each recording are in --json and --report.")
+        return
+    say("Seconds in each recording, true / found:")
+    rows = [(name, *(cells.get((path, label), "0 / 0") for label in labels)) for path, name in names.items()]
+    say_table([("", *labels), *rows], "  ")
 
 
 def say_segments(clip: Clip, rows: list[dict[str, Any]]) -> None:
-    """Each segment, and each label's count and total time."""
+    """Each segment, and for each individual each label's count and total time."""
     unit, start, end = ("s", "start", "end") if clip.fps else ("frames", "start_frame", "end_frame")
     lines, lengths = [], defaultdict(list)
     for row in rows:
-        span = f"{round(row[start], 2)} to {round(row[end], 2)} {unit}"
-        lines.append((span, row["label"], f"{row['score']:.2f}", (row["person"] or "") if clip.people > 1 else ""))
-        lengths[row["label"]].append(row[end] - row[start])
+        span, person = (
+            f"{round(row[start], 2)} to {round(row[end], 2)} {unit}",
+            row["person"] if clip.people > 1 else "",
+        )
+        lines.append((span, row["label"], f"{row['score']:.2f}", person or ""))
+        lengths[person or "", row["label"]].append(row[end] - row[start])
     say(f"{clip.name}:")
     say_table(lines, indent="  ")
     say("In all:" if rows else "  Nothing was found.")
-    totals = [(label, f"{len(each)} x", f"{round(sum(each), 1)} {unit}") for label, each in sorted(lengths.items())]
+    totals = [
+        (label, f"{len(each)} x", f"{round(sum(each), 1)} {unit}", person)
+        for (person, label), each in sorted(lengths.items())
+    ]
     say_table(totals, indent="  ")
 
 
@@ -92,22 +146,29 @@ def finish_evaluation(evaluation: "Evaluation", report: Path | None, as_json: bo
     if as_json:
         say_json(figures)
         return
-    low, high = figures["accuracy_interval"]
-    say(f"{figures['protocol'][0].upper()}{figures['protocol'][1:]}: {figures['clips']} test clips.")
-    rows = [
-        ("Accuracy", f"{figures['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"),
-        ("Mean over classes", f"{figures['balanced_accuracy']:.1%}"),
-        ("Calibration error", f"{figures['calibration_error']:.3f}"),
-        ("Seconds", f"{figures['fit_seconds']:.1f} to train, {figures['predict_seconds']:.1f} to predict"),
-    ]
-    if "segment_f1" in figures:
+    protocol = figures["protocol"][0].upper() + figures["protocol"][1:]
+    accuracy = "{:.1%} (95% interval {:.1%} to {:.1%})".format(figures["accuracy"], *figures["accuracy_interval"])
+    seconds = "Seconds", f"{figures['fit_seconds']:.1f} to train, {figures['predict_seconds']:.1f} to predict"
+    if "frame_f1" in figures:
+        say(f"{protocol}: {len(evaluation.column('found'))} test recordings.")
+        _say_behaviours(figures)
+        _say_totals(figures["totals"])
         at_iou = "{segment_f1:.2f} at IoU 0.5, {segment_f1_25:.2f} at 0.25, {segment_f1_10:.2f} at 0.1"
-        rows += [
+        rows = [
             ("Segment F1", at_iou.format(**figures)),
             ("Mean average precision", f"{figures['mean_average_precision']:.2f}"),
             ("Frame accuracy", f"{figures['frame_accuracy']:.1%}"),
+            ("Accuracy on cut bouts", accuracy),
         ]
-    say_table(rows)
-    _say_weakest(figures["per_class"])
+        say_table([*rows, seconds])
+    else:
+        say(f"{protocol}: {figures['clips']} test clips.")
+        rows = [
+            ("Accuracy", accuracy),
+            ("Mean over classes", f"{figures['balanced_accuracy']:.1%}"),
+            ("Calibration error", f"{figures['calibration_error']:.3f}"),
+        ]
+        say_table([*rows, seconds])
+        _say_weakest(figures["per_class"])
     if report:
         say(f"Wrote {report}.")

@@ -40,6 +40,11 @@ def say_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
 
 
+def person_value(name: str | None) -> str | int | None:
+    """People without names are numbered."""
+    return int(name) if name and name.isdecimal() and str(int(name)) == name else name
+
+
 def say_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
     """Rows in aligned columns."""
     cells = [[_visible(str(cell)).replace("\n", "\\n") for cell in row] for row in rows]

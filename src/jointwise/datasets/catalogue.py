@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jointwise.data import JointwiseError
 from jointwise.data.dataset import Split
-from jointwise.datasets import g3d, g3d_cut, jhmdb, msrc12, penn_action, sbu, utd_mhad, utkinect
+from jointwise.datasets import g3d, g3d_cut, jhmdb, manifests, msrc12, penn_action, sbu, utd_mhad, utkinect
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,9 @@ _MSRC_FILE = RemoteFile(
 )
 _UTKINECT_SITE = "https://cvrc.ece.utexas.edu/KinectDatasets"
 _UTKINECT_FILES = (RemoteFile(f"{_UTKINECT_SITE}/joints.zip"), RemoteFile(f"{_UTKINECT_SITE}/actionLabel.txt"))
+_MANIFESTS = (
+    "get it from its authors, and list its recordings in train.csv and test.csv, as docs/benchmarks.md describes"
+)
 
 BENCHMARKS: dict[str, Benchmark] = {
     "jhmdb": Benchmark("JHMDB", jhmdb.load, partial(jhmdb.load, paper_scale=True), paper_words=20, files=_JHMDB_FILES),
@@ -77,6 +80,12 @@ BENCHMARKS: dict[str, Benchmark] = {
     "g3d-cut": Benchmark("G3D (cut)", g3d_cut.load, advice="it is a stand-in made from G3D, so use the benchmark g3d"),
     "sbu": Benchmark("SBU Kinect Interaction", sbu.load),
     "utkinect": Benchmark("UTKinect-Action3D", utkinect.load, files=_UTKINECT_FILES),
+    "rat-social": Benchmark("Rat social behaviour", manifests.load, advice=_MANIFESTS),
+    "rat-aggression": Benchmark(
+        "Kinds of rat aggression", partial(manifests.load, ending="_aggression"), advice=_MANIFESTS
+    ),
+    "uw-iom": Benchmark("UW-IOM", manifests.load, advice=_MANIFESTS),
+    "shrec21": Benchmark("SHREC'21", manifests.load, advice=_MANIFESTS),
 }
 
 

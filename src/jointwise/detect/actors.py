@@ -18,7 +18,7 @@ def with_people_tracked(recording: Recording) -> Recording:
     named = {segment.person for segment in recording.segments if segment.person}
     if named <= set(names):
         return replace(recording, clip=clip)
-    own = named if len(named) == 1 else named & {*names, recording.subject}
+    own = named if len(named) == 1 else named & {*names, recording.subject, *(recording.subject or "").split("+")}
     if clip.people > 1 or not own:
         raise JointwiseError(
             f"{clip.name}: its labels name {listed(sorted(named))}, but its people are {listed(names)}; "
@@ -47,9 +47,14 @@ def labels_by_actor(recording: Recording, preparation: Preparation) -> dict[str 
 
 
 def warn_of_swaps(clip: Clip) -> None:
-    """Name the frames at which two tracked individuals seem to trade places, which gives each the other's bouts."""
+    if swaps := identity_swaps(clip):
+        warn(swaps)
+
+
+def identity_swaps(clip: Clip) -> str | None:
+    """Where two tracked individuals seem to trade places, which gives each the other's bouts, in a sentence."""
     if clip.people < 2 or clip.person_ids is None:
-        return
+        return None
     centres = masked_mean(clip.positions, 2)
     some = clip.positions[:: 1 + clip.frames // 200]
     size = np.nanmax(masked_mean(np.fmax.reduce(some, axis=2) - np.fmin.reduce(some, axis=2), (0, 1)), initial=0)
@@ -59,7 +64,6 @@ def warn_of_swaps(clip: Clip) -> None:
         apart = np.linalg.norm(centres[frame, :, None] - centres[frame + 1], axis=2)
         if (3 * (apart + apart.T) < leaps[frame] + leaps[frame, :, None]).any():
             swaps.append(int(frame) + 1 + clip.first_frame)
-    if swaps:
-        warn(
-            f"{clip.name}: its individuals seem to swap identities at the frames {listed(swaps)}; correct their tracks"
-        )
+    if not swaps:
+        return None
+    return f"{clip.name}: its individuals seem to swap identities at the frames {listed(swaps)}; correct their tracks"

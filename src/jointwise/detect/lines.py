@@ -36,19 +36,24 @@ class Latencies:
 def events_from_lines(
     stream: Stream, lines: IO[bytes], report: Callable[[str], None], latencies: Latencies
 ) -> Iterator[Event]:
-    """The events, each as soon as it is certain. A malformed line is reported, and counts as a frame that was lost."""
+    """The events, each as soon as it is certain. A malformed line is reported, and counts as a lost frame."""
+    used = skipped = 0
     for number, line in enumerate(_lines(lines), start=1):
         if not line.strip():
             continue
         started = time.perf_counter()
         try:
             events = stream.push(*_frame(line))
+            used += 1
         except JointwiseError as error:
             report(f"line {number} is skipped: {error}")
             events = stream.skip()
+            skipped += 1
         latencies.add(time.perf_counter() - started)
         yield from events
     yield from stream.close()
+    if skipped and not used:
+        raise JointwiseError(f"none of the {skipped} lines could be used")
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:
@@ -62,7 +67,7 @@ def _lines(file: IO[bytes]) -> Iterator[bytes]:
 def _frame(line: bytes) -> tuple[Any, float | None]:
     try:
         frame = json.loads(line)
-        moment = frame.get("time")
+        moment = frame.get("time", frame.get("timestamp"))
         return _without_nulls(frame["positions"]), None if moment is None else float(moment)
     except (ValueError, TypeError, KeyError, AttributeError, IndexError, OverflowError, RecursionError) as error:
         raise JointwiseError('it is not JSON of the form {"positions": [[x, y], ...], "time": seconds}') from error

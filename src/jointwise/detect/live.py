@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from jointwise.data import Clip, JointwiseError, Segment
 from jointwise.detect.events import Event, segments_of
-from jointwise.detect.search import start_search
+from jointwise.detect.search import ByLabel, start_search
 from jointwise.io.facts import settle
 from jointwise.io.parsing.assembly import make_clip
 from jointwise.io.parsing.channels import split_channels
@@ -27,6 +27,7 @@ class Stream:
 
     Args:
         model: Any fitted model.
+        sensitivity: Above 1 finds more, and below 1 less. A mapping sets it for some labels alone.
         **reading: ``skeleton``, ``fps``, ``up``, ``channels``, ``image_size`` or ``swap_sides``, where the frames
             differ from those of training.
 
@@ -41,8 +42,8 @@ class Stream:
         [('start', 'squat'), ('end', 'squat')]
     """
 
-    def __init__(self, model: Recogniser, **reading: Any) -> None:
-        self._search, self._preparation = start_search(model, live=True), model.preparation_
+    def __init__(self, model: Recogniser, *, sensitivity: ByLabel = 1.0, **reading: Any) -> None:
+        self._search, self._preparation = start_search(model, True, sensitivity), model.preparation_
         self._poses, facts = PoseStream(self._preparation, follow_people=True), model.facts_
         self._options = given = make_options(**reading, like=facts)
         self._skeleton = given.skeleton or facts.skeleton
@@ -69,7 +70,8 @@ class Stream:
 
     def skip(self) -> list[Event]:
         """Count a frame that was lost, so that the frames after it keep their numbers."""
-        return self.push(None, self._clock.given)
+        times = None if self._clock.given is None else np.array([self._clock.given])
+        return self._search.push(self._poses.push(self._frame(None), times))
 
     def close(self) -> list[Event]:
         """End the stream, and with it any action that is going on."""
@@ -92,6 +94,7 @@ class Stream:
             )
         coordinates, confidence = split_channels(values[None], channels)
         facts, options = self._preparation.facts, self._options
+        in_pixels = options.format == "video"
         clip = make_clip(
             coordinates,
             options,
@@ -100,23 +103,27 @@ class Stream:
             joints=self._skeleton,
             confidence=confidence,
             up=facts.up if coordinates.shape[3] == facts.dims else None,
-            units=facts.units or "as in training",
-            normalised=facts.normalised or bool(options.image_size or facts.image_size),
+            units="pixels" if in_pixels else facts.units or "as in training",
+            normalised=not in_pixels and (facts.normalised or bool(options.image_size or facts.image_size)),
         )
         return settle([clip], options)[0]
 
 
 class _ClockCheck:
-    """Notices times that are not seconds."""
+    """Notices times that are not seconds, and a clock that stands still."""
 
     def __init__(self, fps: float) -> None:
         self.given: float | None = None
-        self._longest, self._pauses = longest_pause(fps), 0
+        self._longest, self._pauses, self._repeats = longest_pause(fps), 0, 0
+        self._most_repeats = max(2 * fps, 10)
 
     def checked(self, time: float) -> float:
         if not np.isfinite(time):
             raise JointwiseError(f"the time must be a number of seconds, not {time}")
         gap, self.given = 0 if self.given is None else time - self.given, time
+        self._repeats = 0 if gap else self._repeats + 1
+        if self._repeats > self._most_repeats:
+            raise JointwiseError(f"the time stands still at {time:g}; give each frame its own, or leave it out")
         if gap:
             self._pauses = self._pauses + 1 if gap > self._longest else 0
             if self._pauses > 2:

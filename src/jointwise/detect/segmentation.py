@@ -27,11 +27,13 @@ class Segmentation:
     Attributes:
         clip: The recording, with its facts settled.
         segments: The actions, in order of their start.
+        people: Who was watched; only None for a model of people who act together.
         probabilities: If they were asked for, ``(frames, classes)`` for each person, or under None for the group.
     """
 
     clip: Clip
     segments: list[Segment]
+    people: tuple[str | None, ...]
     probabilities: dict[str | None, np.ndarray]
 
 
@@ -75,9 +77,10 @@ def find_actions(
     )
     if by_frames and with_probabilities:
         by_frames.probabilities = []
-    events, anybody, people = [], False, ()
+    events, anybody = [], False
+    people: tuple[str | None, ...] = ()
     for steps in steps_of(clip, preparation, FRAMES_A_PIECE if search is by_frames else None):
-        anybody, people = anybody or bool(steps.seen.any()), steps.people  # type: ignore[assignment]
+        anybody, people = anybody or bool(steps.seen.any()), tuple(steps.people)
         events += search.push(steps)
         progress.report("Segmenting", int(steps.frames[-1]) if len(steps.frames) else 0, clip.frames)
     progress.report("Segmenting", clip.frames, clip.frames)
@@ -91,12 +94,13 @@ def find_actions(
         if seconds[min(each.end_frame, clip.frames)] - seconds[each.start_frame]
         >= shortest[labels.index(each.label)] - 1e-9
     ]
-    probabilities = {}
-    for person in ((None,) if preparation.people > 1 else people) if with_probabilities else ():
-        probabilities[person] = _probabilities(person, clip.frames, labels, found, by_frames)
+    people = (None,) if preparation.people > 1 else people
+    probabilities = {
+        person: _probabilities(person, clip.frames, labels, found, by_frames) for person in people if with_probabilities
+    }
     first = clip.first_frame
     numbered = [replace(each, start_frame=each.start_frame + first, end_frame=each.end_frame + first) for each in found]
-    return Segmentation(clip, numbered, probabilities)
+    return Segmentation(clip, numbered, people, probabilities)
 
 
 def _probabilities(

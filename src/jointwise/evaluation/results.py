@@ -25,7 +25,7 @@ class Outcome:
         clips: The test clips.
         labels: Their true labels.
         subjects: Their subjects, where known.
-        predicted: The model's labels; None for a clip with nobody in it, which counts as wrong.
+        predicted: The model's labels; None for an empty or unfamiliar clip, which counts as wrong.
         confidences: The probability of each predicted label.
         true_probabilities: The probability of each true label.
         found: Each test recording with the segments found in its labelled span.
@@ -57,12 +57,14 @@ class Evaluation(Displayable):
         method: The estimator's name.
         protocol: How the data was split, in words.
         averaged: Whether accuracies are means over the splits, as benchmarks report them, and not over all clips.
+        left_out: How many test clips were not scored, since training had them too.
     """
 
     outcomes: Sequence[Outcome]
     method: str
     protocol: str
     averaged: bool = False
+    left_out: int = 0
 
     def column(self, name: str) -> list[Any]:
         """One attribute of the outcomes, joined over the splits."""
@@ -126,6 +128,7 @@ class Evaluation(Displayable):
             "fit_seconds": sum(outcome.fit_seconds for outcome in self.outcomes),
             "predict_seconds": sum(outcome.predict_seconds for outcome in self.outcomes),
             "clips": len(self.right),
+            "left_out": self.left_out,
             "protocol": self.protocol,
             "per_class": self.per_class,
         }

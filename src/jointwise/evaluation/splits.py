@@ -40,7 +40,9 @@ def cross_validation(dataset: Dataset, folds: int | None, seed: int) -> list[Spl
 
     def part(rows: np.ndarray) -> Dataset:
         chosen = np.flatnonzero(rows).tolist()
-        return Dataset.from_recordings([recordings[at] for at in chosen]) if recordings else dataset.subset(chosen)
+        if recordings:
+            return Dataset.from_recordings([recordings[at] for at in chosen], dataset.subject_column)
+        return dataset.subset(chosen)
 
     codes = np.unique([label for labels in contents for label in labels], return_inverse=True)[1]
     owners = np.repeat(groups, [len(labels) for labels in contents])
@@ -55,10 +57,10 @@ def cross_validation(dataset: Dataset, folds: int | None, seed: int) -> list[Spl
     return splits
 
 
-def shared_clips(train: Dataset, test: Dataset) -> list[str]:
-    """The test clips whose positions are also those of a training clip."""
+def shared_clips(train: Dataset, test: Dataset) -> dict[int, str]:
+    """The places and names of the test clips whose positions are also those of a training clip."""
     known = {clip.fingerprint for clip in train.clips} - {None}
-    return [clip.name for clip in test.clips if clip.fingerprint in known]
+    return {at: clip.title for at, clip in enumerate(test.clips) if clip.fingerprint in known}
 
 
 def shared_time(train: Dataset, test: Dataset) -> list[str]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sklearn.base import clone
 
 from jointwise import progress
-from jointwise.data import Dataset, Recording, Segment
+from jointwise.data import Dataset, JointwiseError, Recording, Segment
 from jointwise.data.dataset import Split
 from jointwise.data.errors import listed, warn
 from jointwise.detect.actors import with_people_tracked
@@ -51,22 +52,27 @@ def evaluate(
     """
     classifier = classifier or ActionClassifier()
     dataset, test = _with_people_tracked(dataset), test if test is None else _with_people_tracked(test)
+    shared: dict[int, str] = {}
     if test is None:
         splits = cross_validation(dataset, cv, classifier.random_state or 0)
         protocol = f"{len(splits)}-fold cross-validation by {split_unit(dataset)}"
     else:
         if shared := shared_clips(dataset, test):
-            warn(f"also among the training clips, which flatters the score: {listed(shared)}")
-        elif shared := shared_time(dataset, test):
+            if len(shared) == len(test):
+                raise JointwiseError("every test clip is also a training clip; test on other data, or leave out `test`")
+            warn(f"left out of the score, since they are also among the training clips: {listed([*shared.values()])}")
+            test = test.subset(at for at in range(len(test)) if at not in shared)
+        elif overlapping := shared_time(dataset, test):
             warn(
-                f"{listed(shared)}: its unlabelled time is background in both training and test, which spoils the "
-                "score; give each manifest its own part in the columns span_start and span_end"
+                f"{listed(overlapping)}: its unlabelled time is background in both training and test, which spoils "
+                "the score; give each manifest its own part in the columns span_start and span_end"
             )
         splits, protocol = (
             [Split("test", dataset, test)],
             f"trained on {len(dataset)} clips, tested on {len(test)} others",
         )
-    return run_splits(classifier, splits, protocol, explain=explain)
+        protocol += f", leaving out {len(shared)} that training had" if shared else ""
+    return replace(run_splits(classifier, splits, protocol, explain=explain), left_out=len(shared))
 
 
 def _with_people_tracked(dataset: Dataset) -> Dataset:

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from jointwise.features.joint_groups import JointGroups
+from jointwise.prepare.resampling import NOMINAL_FPS
 
 STEP_SECONDS = 0.1
 """The paper's step of three frames, as a time."""
@@ -17,7 +18,8 @@ Group = Literal["joint", "pair", "triplet", "corner"]
 
 
 def step_frames(rate: float) -> int:
-    return max(1, round(STEP_SECONDS * rate))
+    """A model works above the usual rate only for fast animals, whose step is then as much shorter."""
+    return max(1, round(STEP_SECONDS * min(rate, NOMINAL_FPS)))
 
 
 def lagged(poses: np.ndarray, frames: np.ndarray, step: int) -> np.ndarray:

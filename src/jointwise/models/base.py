@@ -11,19 +11,25 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from jointwise.data import Clip, Facts
+from jointwise.data import Clip, Facts, LazyClips
 from jointwise.data.dataset import as_column
+from jointwise.data.errors import warn
 from jointwise.io.options import ReadOptions
 from jointwise.models.calibration import Calibration, Estimate, calibrate
 from jointwise.models.estimator import PARAMETERS, ClipEstimator
+from jointwise.models.familiarity import Familiarity, faded, is_unfamiliar
 from jointwise.models.inputs import Clips, as_clips, as_weights
+from jointwise.models.labels import Labels
 from jointwise.models.training import Training, map_blocks, prepare_all
 from jointwise.parallel import limited_to
 from jointwise.prepare import Preparation
+from jointwise.prepare.joint_order import UnknownJointOrder
 from jointwise.prepare.people import choose_actors
 from jointwise.store.archive import write_model
 
-CLASSIFIER_STATE = f"{PARAMETERS} preparation_ classes_ clip_names_ clip_codes_ clip_frames_ calibration_ estimate_"
+CLASSIFIER_STATE = (
+    f"{PARAMETERS} preparation_ classes_ clip_names_ clip_codes_ clip_frames_ calibration_ estimate_ familiarity_"
+)
 """What a model file stores of every classifier."""
 
 
@@ -53,7 +59,10 @@ class Recogniser:
     def as_clips(self, X: Clips) -> Sequence[Clip]:
         """Clips or plain arrays, with whatever they leave open taken from the training clips."""
         check_is_fitted(self)
-        return as_clips(X, ReadOptions(trained=self.facts_))
+        clips = as_clips(X, ReadOptions(trained=self.facts_))
+        if not isinstance(clips, LazyClips):
+            self.preparation_.check_pace(clips)
+        return clips
 
     def score_clips(self, X: Clips) -> np.ndarray:
         """``(clips, classes)`` uncalibrated scores; NaN for a clip with nobody in it."""
@@ -72,7 +81,7 @@ class Recogniser:
         return self.calibration_.probabilities(scores)
 
     def predict(self, X: Clips, unknown: Any = None) -> np.ndarray:
-        """A label for each clip, or None where nobody is in it.
+        """A label for each clip; None where nobody is in it, or where it is far outside the training clips.
 
         Args:
             X: Clips, or arrays like those of training.
@@ -83,12 +92,16 @@ class Recogniser:
     def labels_of(self, scores: np.ndarray, unknown: Any = None) -> np.ndarray:
         """The labels that ``predict`` gives for these results of ``score_clips``."""
         labels, best = self.classes_[scores.argmax(axis=1)], scores.max(axis=1)
-        if unknown is not None or np.isnan(best).any():
-            labels = labels.astype(object)
-            labels[np.isnan(best)] = None
-            if unknown is not None:
-                labels[best < self.calibration_.reject_threshold] = unknown
+        if unknown is None:
+            return Labels.of(labels, np.isnan(best) | is_unfamiliar(scores), self.classes_)
+        labels = labels.astype(object)
+        labels[(best < self.calibration_.reject_threshold) | is_unfamiliar(scores)] = unknown
+        labels[np.isnan(best)] = None
         return labels
+
+    def unfamiliar(self, X: Clips) -> np.ndarray:
+        """Whether each clip is so far outside the training clips that it gets no label, as a frozen pose is."""
+        return is_unfamiliar(self.score_clips(X))
 
     def adjust(self, n_jobs: int | None = None, min_confidence: float | None = None, actor: str | None = None) -> Self:
         """Change how a fitted model runs. ``min_confidence`` and ``actor`` stay as they are unless they are given."""
@@ -138,10 +151,11 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
         self.estimate_: Estimate | None = None
         with limited_to(self.n_jobs):
             self._fit(training)
+            self.familiarity_: Familiarity | None = Familiarity.learn(training.poses, self.preparation_.skeleton, rng)
         return self
 
     def score(self, X: Clips, y: Sequence[Any], sample_weight: Sequence[float] | None = None) -> float:
-        """The share of clips that get their label. A clip with nobody in it counts as wrong."""
+        """The share of clips that get their label. A clip that gets none counts as wrong."""
         return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
 
     @property
@@ -160,10 +174,17 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
         return self.preparation_.poses(positions, self.completes_poses)
 
     def score_block(self, clips: Sequence[Clip]) -> np.ndarray:
-        poses = [self.prepared(clip) for clip in clips]
-        scores = np.full((len(poses), len(self.classes_)), np.nan)
-        if shown := [pose for pose in poses if pose is not None]:
-            scores[[pose is not None for pose in poses]] = self.score_poses(shown)
+        scores, shown = np.full((len(clips), len(self.classes_)), np.nan), {}
+        for at, clip in enumerate(clips):
+            try:
+                if (poses := self.prepared(clip)) is not None:
+                    shown[at] = poses
+            except UnknownJointOrder as error:
+                warn(str(error))
+                scores[at] = 0
+        if shown:
+            familiarity = [self.familiarity_.of(poses) if self.familiarity_ else 1 for poses in shown.values()]
+            scores[list(shown)] = faded(self.score_poses(list(shown.values())), np.array(familiarity))
         return scores
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:

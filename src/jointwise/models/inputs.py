@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from jointwise.data import Clip, JointwiseError, LazyClips
+from jointwise.data import Clip, Dataset, JointwiseError, LazyClips
 from jointwise.data.dataset import as_column
 from jointwise.io.facts import settle
 from jointwise.io.options import ReadOptions
@@ -18,6 +18,8 @@ def as_clips(X: Clips, options: ReadOptions) -> Sequence[Clip]:
     """Clips with their facts settled together. The given options apply to plain arrays alone."""
     if isinstance(X, LazyClips):
         return X
+    if isinstance(X, Dataset):
+        raise JointwiseError("a list of clips is needed, not a data set; write dataset.clips")
     if isinstance(X, Clip):
         raise JointwiseError("a list of clips is needed, not one clip; write [clip]")
     if isinstance(X, np.ndarray) and X.dtype != object and _is_one_clip(X):

@@ -12,6 +12,7 @@ import numpy as np
 from jointwise.data import Clip, JointwiseError, LazyClips
 from jointwise.data.dataset import take
 from jointwise.data.errors import listed, warn
+from jointwise.data.names import without_folders
 from jointwise.models.calibration import holdout_groups
 from jointwise.parallel import blocks, parallel_map
 from jointwise.prepare import Preparation, Selection
@@ -67,7 +68,8 @@ class Training:
             )
         given = None if groups is None else [groups[at] for at in used]
         together, by_group = holdout_groups(codes, given, twins=[hash(pose.tobytes()) for pose in poses])
-        names = tuple(prepared[at][0] for at in used)
+        shared = without_folders(name for name, _ in prepared)
+        names = tuple(shared[prepared[at][0]] for at in used)
         return cls(poses, names, classes, codes, weights[used] / weights[used].mean(), together, by_group, rng)
 
 

@@ -19,6 +19,10 @@ _LEAST_PAIRS = 28  # of eight joints; fewer correlate by chance
 _UNRELATED = 0.25  # the rank correlation below which distances have nothing to do with those of training
 
 
+class UnknownJointOrder(JointwiseError):
+    """The joints are neither in the order of training nor in that of any preset."""
+
+
 @compiled
 def mean_distances(poses: np.ndarray, frames: int) -> np.ndarray:
     """``(joints, joints)`` over some of the ``(frames, joints, dims)``; NaN for two that are not seen together."""
@@ -103,7 +107,7 @@ class JointOrder:
         rival = _better_preset(distances, skeleton) if excess > 1.1 * self.excess else None
         if rival or (excess > max(1.25 * self.excess, 1.7) and self._is_unrelated(distances)):
             remedy = f"give `skeleton='{rival.name}'`" if rival else "name its layout with `skeleton`"
-            raise JointwiseError(
+            raise (JointwiseError if rival else UnknownJointOrder)(
                 f"{source}: its joints are not in the order of the training clips ({listed(skeleton.joints, 4)}): "
                 f"the bones come out far too long; {remedy}"
             )

@@ -7,9 +7,11 @@ import numpy as np
 from jointwise.compiled import compiled
 from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import listed
+from jointwise.prepare.anatomy import masked_mean
 
 FRAGMENT_SHARE = 0.3
 """A detection with less than this share of the joints of the frame's fullest one is a fragment."""
+_NEAR, _LEAST_MOVEMENT = 10, 0.06  # in radii of the body, which for a person is about half a metre
 _SAME_PERSON = 0.6  # mean joint displacement, in body extents, up to which two poses may be one person
 
 
@@ -154,12 +156,19 @@ def prominence(positions: np.ndarray) -> np.ndarray:
 
 
 def count_actors(clip: Clip) -> int:
-    """How many people of a tracked clip are at least half as present, and half as large, as the foremost."""
+    """How many people of a tracked clip act together: those near the foremost who move, and are not far smaller."""
     if clip.people == 1:
         return 1
-    presence, radius, _ = prominence(clip.positions)
-    foremost = np.argmax(presence * radius)
-    return int(((presence >= presence[foremost] / 2) & (radius >= radius[foremost] / 2)).sum())
+    presence, radius, movement = prominence(clip.positions)
+    foremost = np.argmax(presence * (movement + 0.1 * radius))
+    centres = masked_mean(clip.positions[:: 1 + clip.frames // 100], 2)
+    nearest = np.fmin.reduce(np.linalg.norm(centres - centres[:, [foremost]], axis=2), axis=0)
+    acts = (
+        (presence >= presence[foremost] / 2) & (radius >= radius[foremost] / 2) & (nearest < _NEAR * radius[foremost])
+    )
+    travel = np.sqrt(masked_mean((centres - masked_mean(centres, 0)) ** 2, (0, 2)))
+    acts &= (movement + travel >= (movement + travel)[foremost] / 5) & (movement + travel >= _LEAST_MOVEMENT * radius)
+    return max(int(acts.sum()), 1)
 
 
 def choose_actors(clip: Clip, count: int, rule: str) -> Clip:

@@ -14,13 +14,15 @@ from jointwise.prepare.cleaning import Cleaner, Cleaning, without_wild
 from jointwise.prepare.mapping import conform
 from jointwise.prepare.normalisation import normalised
 from jointwise.prepare.orientation import upright
+from jointwise.prepare.pace import change_seconds, rate_for
 from jointwise.prepare.people import choose_actors, count_actors, track
 from jointwise.prepare.resampling import NOMINAL_FPS, resample
 from jointwise.store.parts import stored
 
 MOST_PEOPLE = 4
 """The most people that a model looks at together unless it is asked for more."""
-_CHECKED_FRAMES = 200
+_CHECKED_FRAMES, _CHECKED_CLIPS = 200, 20
+_PLAINLY = 2.5  # times the usual pace
 
 
 @stored("selection", "joints exclude min_confidence people actor ignore_depth")
@@ -36,7 +38,7 @@ class Selection:
     ignore_depth: bool = False
 
 
-@stored("preparation", "selection facts dims rate cleaning body people normalise stream_cleaning")
+@stored("preparation", "selection facts dims rate cleaning body people normalise pace stream_cleaning")
 @dataclass(frozen=True)
 class Preparation:
     """Turns clips into poses that are indifferent to place, units, frame rate, order of people and heading.
@@ -50,6 +52,7 @@ class Preparation:
         body: What was learned of the body.
         people: How many people the model looks at together.
         normalise: False keeps the coordinates as they are, for data that comes with its own scale.
+        pace: The least, usual and greatest ``change_seconds`` of the training clips, if they moved and had a rate.
         stream_cleaning: For a model of format 1, which cleans streams in another way than clips.
     """
 
@@ -61,6 +64,7 @@ class Preparation:
     body: Body
     people: int
     normalise: bool = True
+    pace: tuple[float, ...] | None = None
     stream_cleaning: Cleaning | None = None
 
     @classmethod
@@ -70,21 +74,25 @@ class Preparation:
         """Learn from training clips that show somebody, or from a sample of them."""
         facts, dims = Facts.of(clips), 2 if selection.ignore_depth else min(clip.dims for clip in clips)
         fps = facts.fps or NOMINAL_FPS
-        rate, cleaning = min(fps, NOMINAL_FPS), Cleaning() if normalise else Cleaning(glitch_seconds=0)
         crowds: dict[object, list[int]] = {}
-        bodies = []
+        actors, their_labels = [], []
         for clip, label in zip(clips, labels, strict=True):
             tracked = track(conform(clip, facts, dims, selection.min_confidence))
             if not tracked.is_empty:
                 crowds.setdefault(label, []).append(count_actors(tracked))
-                bodies.append(_evened(choose_actors(tracked, 1, selection.actor), cleaning, fps, rate)[:, 0])
-        if not bodies:
+                actors.append(choose_actors(tracked, 1, selection.actor))
+                their_labels.append(label)
+        if not actors:
             raise JointwiseError("no training clip shows anybody with enough confidence; lower `min_confidence`")
+        seconds = np.array([change_seconds(each, each.fps or fps) if facts.fps else np.nan for each in actors])
+        pace = None if np.isnan(seconds).mean() > 0.5 else tuple(np.nanquantile(seconds, (0, 0.5, 1)).tolist())
+        rate = rate_for(fps, seconds, their_labels)
+        cleaning = Cleaning() if normalise and rate <= NOMINAL_FPS else Cleaning(glitch_seconds=0)
+        bodies = [_evened(each, cleaning, fps, rate)[:, 0] for each in actors]
         needed = max(int(np.median(counts)) for counts in crowds.values())
         body = learn_body(bodies, facts.skeleton, selection.joints, selection.exclude, facts.up == "none", normalise)
-        return cls(
-            selection, facts, dims, rate, cleaning, body, selection.people or min(needed, MOST_PEOPLE), normalise
-        )
+        people = selection.people or min(needed, MOST_PEOPLE)
+        return cls(selection, facts, dims, rate, cleaning, body, people, normalise, pace)
 
     @property
     def skeleton(self) -> Skeleton:
@@ -137,8 +145,25 @@ class Preparation:
             fullest = sample.positions[np.arange(len(some)), sample.seen.sum(axis=2).argmax(axis=1)]
             self.body.order.check(fullest, self.skeleton, recording.name, frames=len(some))
 
+    def check_pace(self, clips: Sequence[Clip]) -> None:
+        """Ask for the rate of clips that state none, if at the rate of training they are plainly too fast or slow."""
+        unsure = [clip for clip in clips if clip.origin("fps") in ("model", "assumed")][:_CHECKED_CLIPS]
+        if not (self.pace and unsure):
+            return
+        actors = (choose_actors(track(self.observe(clip)), 1, "active") for clip in unsure)
+        seconds = np.array([change_seconds(clip, self.fps) for clip in actors])
+        if np.isnan(seconds).mean() > 0.5:
+            return
+        (least, usual, greatest), found = self.pace, float(np.nanmedian(seconds))
+        if not min(least, usual / _PLAINLY) <= found <= max(greatest, usual * _PLAINLY):
+            raise JointwiseError(
+                f"{unsure[0].name}: it states no frame rate, and at the model's {self.fps:g} fps it moves "
+                f"{max(usual / found, found / usual):.1f} times as {'fast' if found < usual else 'slowly'} as the "
+                "training clips; give its rate with `fps`"
+            )
+
     def landmarks_in(self, clip: Clip) -> dict[str, np.ndarray]:
-        """The fixed points of a clip's scene with y up: those that it lists, and the joints that stood still in training."""
+        """The fixed points of a clip's scene with y up: those it lists, and the joints that were still in training."""
         places = {name: upright(np.array(place), clip.up)[: self.dims] for name, place in clip.landmarks.items()}
         if len(self.body.landmarks):
             positions = conform(clip, self.facts, self.dims, self.selection.min_confidence).positions

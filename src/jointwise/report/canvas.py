@@ -26,6 +26,10 @@ _STYLE = {
 }
 
 
+def colour_of(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
 def check_figure_path(path: str | os.PathLike[str]) -> None:
     if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
         raise JointwiseError(f"{path}: a figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}")

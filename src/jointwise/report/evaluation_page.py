@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from jointwise.data import Clip, Recording, Segment
+from jointwise.data.names import short_names, without_folders
 from jointwise.evaluation import metrics
 from jointwise.evaluation.results import Evaluation
 from jointwise.report.pages import packed, render
@@ -28,10 +29,14 @@ class _Gallery:
         self._indices: dict[int, int] = {}
         self._bytes = 0
         self.clips: list[dict[str, Any]] = []
+        self.names = without_folders(clip.name for clip in evaluation.column("clips"))
 
     def clip(self, row: int) -> Clip:
         outcome, at = self._places[row]
         return outcome.clips[at]
+
+    def name(self, row: int) -> str:
+        return self.names[self.clip(row).name]
 
     def add(self, row: int) -> list[int]:
         """The index of a test clip among the packed ones, or nothing if there is no room."""
@@ -41,7 +46,7 @@ class _Gallery:
             outcome, at = self._places[row]
             note = f"labelled {outcome.labels[at]}; predicted {outcome.predicted[at]} ({outcome.confidences[at]:.0%})"
             self._indices[row] = len(self.clips)
-            self.clips.append(packed(self.clip(row), _FRAMES_A_CLIP, note))
+            self.clips.append(packed(self.clip(row), _FRAMES_A_CLIP, self.name(row), note))
             self._bytes += len(str(self.clips[-1]))
         return [self._indices[row]]
 
@@ -53,7 +58,7 @@ def evaluation_page(evaluation: Evaluation) -> str:
     wrong = [row for row in np.argsort(-doubts).tolist() if predicted[row] not in (None, labels[row])]
     suspects = [
         {
-            "name": gallery.clip(row).name,
+            "name": gallery.name(row),
             "label": labels[row],
             "predicted": predicted[row],
             "lead": doubts[row],
@@ -74,13 +79,15 @@ def evaluation_page(evaluation: Evaluation) -> str:
         for cell, rows in rows_of.items():
             playable[cell] += gallery.add(rows[turn]) if turn < len(rows) else []
 
+    found = evaluation.column("found")
+    names = short_names(recording.clip.name for recording, _ in found)
     return render(
         "evaluation.html",
         evaluation=evaluation,
         summary=evaluation.summary(),
         per_class=_weakest_first(per_class),
         per_subject=_weakest_first(evaluation.per_subject),
-        nobody=[gallery.clip(row).name for row, said in enumerate(predicted) if said is None][:_MOST_ROWS],
+        nobody=[gallery.name(row) for row, said in enumerate(predicted) if said is None][:_MOST_ROWS],
         classes=shown,
         hidden_classes=len(classes) - len(shown),
         counts=counts[np.ix_(index, index)].tolist(),
@@ -89,7 +96,9 @@ def evaluation_page(evaluation: Evaluation) -> str:
         reliability=metrics.reliability(*evaluation.reliability()).tolist(),
         suspects=suspects,
         explanations=[each for each in evaluation.column("explanations") if each.label in shown],
-        timelines=[_timeline(*pair) for pair in evaluation.column("found")[:_MOST_TIMELINES]],
+        timelines=[_timeline(names[each.clip.name], each, segments) for each, segments in found[:_MOST_TIMELINES]],
+        names=names,
+        most_rows=_MOST_ROWS,
         clips=gallery.clips,
     )
 
@@ -98,11 +107,12 @@ def _weakest_first(shares: dict[str, float]) -> list[tuple[str, float]]:
     return sorted(shares.items(), key=lambda item: item[1])[:_MOST_ROWS]
 
 
-def _timeline(recording: Recording, found: Sequence[Segment]) -> dict[str, Any]:
+def _timeline(name: str, recording: Recording, found: Sequence[Segment]) -> dict[str, Any]:
     frames, edges = recording.clip.frames, recording.clip.frame_edges()
     rows: dict[str, list[tuple[str, float, float]]] = defaultdict(list)
     for kind, segments in (("true", recording.segments), ("found", found)):
         for segment in segments[:_MOST_BARS]:
-            rows[segment.label].append((kind, 100 * segment.start_frame / frames, 100 * segment.frames / frames))
-    length = f"{frames} frames" if edges is None else f"{edges[-1]:.0f} s"
-    return {"name": recording.clip.name, "length": length, "rows": sorted(rows.items())[:MOST_CLASSES]}
+            start = segment.start_frame - recording.clip.first_frame
+            rows[segment.label].append((kind, 100 * start / frames, 100 * segment.frames / frames))
+    length = f"{frames} frames" if edges is None else f"{edges[-1] - edges[0]:.0f} s"
+    return {"name": name, "length": length, "rows": sorted(rows.items())[:MOST_CLASSES]}

@@ -1,17 +1,14 @@
-"""Trajectory maps with their key, timelines, and the experiments' charts."""
+"""Trajectory maps with their key, and the experiments' charts."""
 
 import os
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from jointwise.data import Clip, Segment
+from jointwise.data import Clip
 from jointwise.features.maps import MapStyle, trajectory_colours, trajectory_maps
-from jointwise.report.canvas import PALETTE, figure_at
-
-MOST_TIMELINES = 40
+from jointwise.report.canvas import figure_at
 
 
 def write_maps(clip: Clip, path: str | os.PathLike[str], style: MapStyle) -> None:
@@ -36,43 +33,6 @@ def _draw_key(axes: Axes, style: MapStyle) -> None:
     axes.set_xticks([0, 1], ["start", "end"])
     axes.set_yticks([0.5, 1.5, 2.5], sides)
     axes.spines[:].set_visible(False)
-
-
-def write_timelines(found: Sequence[tuple[Clip, Sequence[Segment]]], path: str | os.PathLike[str]) -> None:
-    """A panel a recording, with a row for each label and person."""
-    shown = found[:MOST_TIMELINES]
-    labels = sorted({segment.label for _, segments in shown for segment in segments})
-    rows = [sorted({(segment.label, segment.person or "") for segment in segments}) for _, segments in shown]
-    heights = [0.9 + 0.25 * len(each) for each in rows]
-    with figure_at(path, 10, sum(heights)) as figure:
-        panels = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
-        for axes, (clip, segments), own_rows in zip(panels, shown, rows, strict=True):
-            edges = clip.frame_edges()
-            times = np.arange(clip.frames + 1) if edges is None else edges
-            for at, row in enumerate(own_rows):
-                spans = [
-                    times[[each.start_frame, each.end_frame]]
-                    for each in segments
-                    if (each.label, each.person or "") == row
-                ]
-                bars = [(start, end - start) for start, end in spans]
-                axes.broken_barh(
-                    bars,
-                    (at - 0.4, 0.8),
-                    facecolor=PALETTE[labels.index(row[0]) % len(PALETTE)],
-                    edgecolor="white",
-                    linewidth=0.3,
-                )
-            axes.set_yticks(
-                range(len(own_rows)),
-                [f"{label} ({person})" if clip.people > 1 and person else label for label, person in own_rows],
-            )
-            axes.set(
-                xlim=(0, times[-1]),
-                ylim=(max(len(own_rows), 1) - 0.5, -0.5),
-                xlabel="frames" if edges is None else "seconds",
-            )
-            axes.set_title(clip.name, loc="left")
 
 
 def write_experiment(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:

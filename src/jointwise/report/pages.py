@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from jointwise.data import Clip, Segment
+from jointwise.data.names import without_folders
 from jointwise.evaluation.explaining import Explanation
 from jointwise.features.maps import MapStyle, trajectory_maps
 from jointwise.io.output import replacing
@@ -49,14 +50,14 @@ def write_page(html: str, path: str | os.PathLike[str]) -> None:
         draft.write_text(html, encoding="utf-8", errors="replace")
 
 
-def packed(clip: Clip, most_frames: int, note: str = "", segments: Sequence[Segment] = ()) -> dict[str, Any]:
+def packed(clip: Clip, most_frames: int, name: str, note: str = "", segments: Sequence[Segment] = ()) -> dict[str, Any]:
     """A clip as the player takes it: points as 16-bit numbers, and its maps side by side in one image."""
     book = Flipbook.of(clip, min(most_frames, max(_MOST_POINTS // (clip.people * clip.joints), 2)), segments)
     points = np.where(np.isnan(book.points), _MISSING, np.rint(4095 * book.points)).astype("<u2")
     maps, image = trajectory_maps(clip, _THUMBNAILS[clip.dims]), io.BytesIO()
     Image.fromarray(np.hstack(list(maps.values()))).save(image, "WEBP", quality=75)
     return {
-        "name": clip.name,
+        "name": name,
         "note": note,
         "shape": points.shape[:3],
         "points": _text(points.tobytes()),
@@ -70,12 +71,15 @@ def packed(clip: Clip, most_frames: int, note: str = "", segments: Sequence[Segm
 
 def clip_page(clip: Clip, segments: Sequence[Segment] = (), most_frames: int = 6000) -> str:
     """A page that plays one clip, with these segments as captions."""
-    return render("clip.html", clip=clip, segments=segments, clips=[packed(clip, most_frames, segments=segments)])
+    name = without_folders([clip.name])[clip.name]
+    clips = [packed(clip, most_frames, name, segments=segments)]
+    return render("clip.html", clip=clip, name=name, segments=segments, clips=clips)
 
 
 def explanations_page(named: list[tuple[str, Explanation]]) -> str:
     """A page of explanations, each under the name of its clip."""
-    return render("explanations.html", named=named, clips=[])
+    shown = without_folders(name for name, _ in named)
+    return render("explanations.html", named=[(shown[name], each) for name, each in named], clips=[])
 
 
 def _drawn(explanation: Explanation) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import json
 import os
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,12 @@ def write_model(model: object, path: str | os.PathLike[str]) -> None:
         for index, array in enumerate(arrays):
             with archive.open(f"{index}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+
+
+def is_model_file(path: Path) -> bool:
+    with suppress(OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return bool(json.loads(archive.read(_DESCRIPTION))["format"] == "jointwise model")
+    return False
 
 
 def read_model(path: str | os.PathLike[str]) -> Any:

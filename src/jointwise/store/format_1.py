@@ -56,6 +56,7 @@ _RENAMED = {
 _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
     "body": {"landmarks": []},
+    "jtm-recipe": {"mean": {"tuple": [0.485, 0.456, 0.406]}, "std": {"tuple": [0.229, 0.224, 0.225]}},
     "detector": {"frames_": None, "estimate_": None, "joint_": None},
     "course": {"parts": 6},
     "words": {"parts": 3},
@@ -77,6 +78,7 @@ def migrate(value: Any) -> Any:
                 state |= {"descriptors": state.pop("channels"), "step": max(1, round(0.1 * state["rate"]))}
             if "preparation_" in state:
                 _gather_facts(state)
+                state["familiarity_"] = None
             return _part(tag, state | _CONSTANTS.get(tag, {}))
         case dict():
             return {key: migrate(item) for key, item in value.items()}
@@ -108,6 +110,7 @@ def _gather_facts(classifier: dict[str, Any]) -> None:
     preparation |= {
         "facts": _part("facts", facts),
         "dims": intake["dims"],
+        "pace": None,
         "rate": min(intake["fps"], 30.0),
         "cleaning": _part("cleaning", cleaning),
         "stream_cleaning": _part("cleaning", _CLEANING | {"glitch_seconds": 0, "gap_seconds": 0, "causal": True}),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -143,6 +144,17 @@ class Video:
             raise JointwiseError(f"{self.name}: none of its frames can be decoded; copy it from the camera again")
         if time + shown_for < self.duration - _END_SLACK:
             self.damage = f"it is cut short, so only {time + shown_for:.1f} s of {self.duration:.1f} s were read"
+
+    @property
+    def has_sound(self) -> bool:
+        return any(stream.codec_context for stream in self._container.streams.audio)
+
+    def sound(self) -> Iterator[tuple[float, Any]]:
+        """In place of the frames: the pieces of the first sound track, each with its time, as far as they decode."""
+        track = next(stream for stream in self._container.streams.audio if stream.codec_context)
+        with suppress(required("av").FFmpegError):
+            for piece in self._container.decode(track):
+                yield (piece.time or 0) - self._start, piece
 
     def _pictures(self) -> Iterator[Any]:
         error_type, faults = required("av").FFmpegError, 0

@@ -77,6 +77,10 @@ class Batch:
         failures.sort(key=lambda failure: failure.position)
         return Batch(take(self.clips, sound), [self.listings[at] for at in sound], failures)
 
+    def described(self, index: int, clip: Clip) -> Recording:
+        """One of the clips with the spans and the other columns that a manifest gives it."""
+        return described(self.listings[index].manifest, self.listings[index].rows, clip)
+
     def recordings(self) -> Iterator[Recording]:
         """Each clip with the spans, the other columns and any labels that a manifest gives its whole recording."""
         for listing, clip in zip(self.listings, self.clips, strict=True):

@@ -20,6 +20,7 @@ from jointwise.io.labels import (
     frame_labels,
     plain,
 )
+from jointwise.io.output import is_stream
 from jointwise.io.parsing.cells import is_number, read_rows, top_rows
 from jointwise.io.parsing.intervals import Found, Interval
 from jointwise.io.parsing.label_tables import clean_label
@@ -92,7 +93,7 @@ def _read(path: Path, skipped: Collection[object] = ()) -> list[Interval]:
 
 def check_label_path(path: str | os.PathLike[str]) -> None:
     """Refuse a path that `write_labels` has no format for, before the work is done."""
-    if Path(path).suffix.lower() not in _WRITERS:
+    if Path(path).suffix.lower() not in _WRITERS and not is_stream(Path(path)):
         raise JointwiseError(
             f"{path}: a label file ends in .csv (a table), .boris (BORIS), .eaf (ELAN) or .txt (Audacity)"
         )
@@ -108,4 +109,4 @@ def write_labels(path: str | os.PathLike[str], found: Found, behaviours: Sequenc
         behaviours: Labels to offer to a person who goes on labelling: BORIS's ethogram, or ELAN's empty tiers.
     """
     check_label_path(path)
-    _WRITERS[Path(path).suffix.lower()](Path(path), found, behaviours)
+    _WRITERS.get(Path(path).suffix.lower(), plain.write)(Path(path), found, behaviours)

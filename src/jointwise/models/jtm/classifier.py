@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +17,7 @@ from scipy.special import log_softmax
 from jointwise.data import JointwiseError
 from jointwise.features.maps import planes_of
 from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
-from jointwise.models.calibration import Calibration
+from jointwise.models.calibration import Calibration, holdout_folds
 from jointwise.models.jtm.recipes import RECIPES, Recipe
 from jointwise.models.jtm.views import prediction_maps
 from jointwise.models.training import Training
@@ -65,15 +66,36 @@ class JTMClassifier(ClipClassifier):
 
     def _fit(self, training: Training) -> None:
         require_cnn_extra()
+        from jointwise.models.jtm.network import suited_to_backbone
+
+        self.recipe_ = suited_to_backbone(self._chosen_recipe(), self.size is not None)
+        self._try_on_held_out(training)
+        self._fine_tune(training, self.recipe_)
+        self.weights_ = self._networks.arrays()
+
+    def _fine_tune(self, training: Training, recipe: Recipe) -> None:
         from jointwise.models.jtm.training import fine_tune
 
-        self.recipe_ = self._chosen_recipe()
         checkpoints = Path(self.checkpoints or user_cache_path("jointwise") / "checkpoints")
         skeleton = self.preparation_.skeleton
-        self._networks = fine_tune(training, skeleton, self._planes, self.recipe_, str(self.weights), checkpoints)
-        self.weights_ = self._networks.arrays()
-        # No clips are held out from a run this long, so the networks' own probabilities stand.
-        self.calibration_ = Calibration(inverse_temperature=1.0, reject_threshold=math.log(0.5))
+        self._networks = fine_tune(training, skeleton, self._planes, recipe, str(self.weights), checkpoints)
+
+    def _try_on_held_out(self, training: Training) -> None:
+        """Calibrate and estimate with a run of half the epochs that leaves out a fifth of the clips."""
+        codes = training.codes
+        is_tested = holdout_folds(codes, training.groups) == 0
+        is_tested &= np.isin(codes, codes[~is_tested])
+        if not is_tested.any():
+            self.calibration_ = Calibration(inverse_temperature=1.0, reject_threshold=math.log(0.5))
+            return
+        tested, kept = np.flatnonzero(is_tested), np.flatnonzero(~is_tested)
+        poses = [training.poses[at] for at in kept]
+        rest = replace(
+            training, poses=poses, codes=codes[kept], weights=training.weights[kept], rng=deepcopy(training.rng)
+        )
+        epochs = self.recipe_.epochs_for(len(codes) * len(self._planes))
+        self._fine_tune(rest, replace(self.recipe_, epochs=math.ceil(epochs / 2)))
+        self._calibrate(self.score_poses([training.poses[at] for at in tested]), tested, training)
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:
         """``(clips, classes)`` logarithms of the fused probabilities."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,12 +13,11 @@ import timm
 import torch
 import torchvision
 from safetensors.torch import load_file
+from timm.models import PretrainedCfg
 from torch import nn
 
 from jointwise.data import JointwiseError
 from jointwise.models.jtm.recipes import Recipe
-
-_IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class PlaneNetworks(nn.Module):
@@ -25,6 +25,7 @@ class PlaneNetworks(nn.Module):
 
     def __init__(self, recipe: Recipe, planes: int, classes: int, weights: str) -> None:
         super().__init__()
+        self._colours = recipe.mean, recipe.std
         self.backbones = nn.ModuleList(_backbone(recipe, weights) for _ in range(1 if recipe.shared else planes))
         with torch.no_grad():
             width = self.backbones[0].eval()(torch.zeros(1, 3, recipe.style.size, recipe.style.size)).shape[1]
@@ -34,7 +35,7 @@ class PlaneNetworks(nn.Module):
     def forward(self, maps: np.ndarray) -> torch.Tensor:
         """``(clips, planes, classes)`` logits for ``(clips, planes, size, size, 3)`` uint8 maps."""
         device = best_device()
-        mean, spread = (torch.tensor(values, device=device) * 255 for values in (_IMAGENET_MEAN, _IMAGENET_SPREAD))
+        mean, spread = (torch.tensor(values, device=device) * 255 for values in self._colours)
         images = ((torch.from_numpy(maps).to(device) - mean) / spread).permute(0, 1, 4, 2, 3)
         if len(self.backbones) == 1:
             features = self.backbones[0](images.flatten(0, 1)).unflatten(0, maps.shape[:2]).unbind(1)
@@ -60,6 +61,28 @@ class PlaneNetworks(nn.Module):
         networks = cls(recipe, planes, classes, "random")
         networks.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
         return networks.eval()
+
+
+def suited_to_backbone(recipe: Recipe, size_is_given: bool) -> Recipe:
+    """The recipe with the colours that its backbone expects, and with the backbone's own size if it takes no other."""
+    if not timm.is_model(recipe.backbone):
+        return recipe
+    try:
+        expected = timm.get_pretrained_cfg(recipe.backbone) or PretrainedCfg()
+    except RuntimeError as error:
+        raise JointwiseError(f"{recipe.backbone}: timm has no such weights; see timm.list_pretrained()") from error
+    recipe, size = replace(recipe, mean=tuple(expected.mean), std=tuple(expected.std)), recipe.style.size
+    try:
+        with torch.no_grad():
+            _backbone(recipe, "random").eval()(torch.zeros(1, 3, size, size))
+    except (RuntimeError, AssertionError, JointwiseError) as error:
+        needed = expected.input_size[-1]
+        if size_is_given:
+            raise JointwiseError(
+                f"{recipe.backbone} cannot take maps of {size} pixels; give it a size of {needed}"
+            ) from error
+        return replace(recipe, style=replace(recipe.style, size=needed))
+    return recipe
 
 
 def _backbone(recipe: Recipe, weights: str) -> nn.Module:

@@ -10,7 +10,7 @@ from jointwise.store.parts import stored
 @stored(
     "jtm-recipe",
     "backbone style shared optimiser rate weight_decay batch epochs dropout fusion "
-    "planes map_budget keeps_depthwise smoothing augment views",
+    "planes map_budget keeps_depthwise smoothing augment views mean std",
 )
 @dataclass(frozen=True)
 class Recipe:
@@ -33,6 +33,8 @@ class Recipe:
         augment: Whether each epoch sees every clip from a new angle, with other proportions and timing.
         views: Turns about the vertical, in degrees, whose scores are fused at prediction.
         fusion: ``mean`` or ``product`` of the maps' probabilities.
+        mean: Of each colour from 0 to 1, in the images that the backbone learned from. Training sets it.
+        std: Their standard deviations, likewise.
     """
 
     backbone: str
@@ -51,6 +53,8 @@ class Recipe:
     smoothing: float = 0.0
     augment: bool = False
     views: tuple[float, ...] = (0.0,)
+    mean: tuple[float, ...] = (0.485, 0.456, 0.406)
+    std: tuple[float, ...] = (0.229, 0.224, 0.225)
 
     def epochs_for(self, maps: int) -> int:
         return self.epochs or min(max(round(self.map_budget / maps), EPOCH_RANGE[0]), EPOCH_RANGE[1])

@@ -1,0 +1,107 @@
+"""Found bouts as tables for statistics: totals for each individual and bin of time, and each frame's probabilities."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from jointwise.data import Clip, JointwiseError, Recording, Segment
+from jointwise.detect.segmentation import Segmentation
+
+MOST_BINS = 100_000
+_COLUMNS = ("path", "person", "label", "bouts", "total_seconds", "mean_seconds", "latency_seconds", "bin_start")
+
+
+def bout_summary(
+    recording: Recording | Clip,
+    segments: Sequence[Segment],
+    labels: Sequence[str] = (),
+    *,
+    bin_seconds: float | None = None,
+    people: Sequence[str | None] = (),
+) -> pd.DataFrame:
+    """A row for each individual, behaviour and bin of time, zeros included.
+
+    A bout counts in the bin where it starts, and its time is shared among the bins that it covers. The mean and the
+    latency are those of the bouts that start in the bin, and are empty where none does.
+
+    Args:
+        recording: A ``Recording`` also gives its other columns, and time outside its spans is left out.
+        segments: As ``segment`` gives them.
+        labels: Behaviours that get a row even if they were not found, such as a model's ``classes_``.
+        bin_seconds: By default the whole recording is one bin.
+        people: Individuals who get rows even if they did nothing.
+
+    Examples:
+        >>> import numpy as np, jointwise as jw
+        >>> clip = jw.Clip(np.ones((200, 1, 5, 2)), jw.Skeleton.unnamed(5), fps=10)
+        >>> jw.bout_summary(clip, [jw.Segment("groom", 80, 130)], bin_seconds=10)[["bouts", "total_seconds"]]
+           bouts  total_seconds
+        0      1            2.0
+        1      0            3.0
+    """
+    recording = recording if isinstance(recording, Recording) else Recording(recording, ())
+    clip, edges = recording.clip, recording.clip.frame_edges()
+    if edges is None:
+        raise JointwiseError(f"{clip.name}: a summary is in seconds, but the frame rate is unknown; give `fps`")
+
+    def seconds(frames: Sequence[tuple[int, int]]) -> np.ndarray:
+        return edges[np.clip(np.array(frames, dtype=int).reshape(-1, 2) - clip.first_frame, 0, clip.frames)]
+
+    spans, inside = seconds(recording.spans), recording.within_spans(segments)
+    bins = _bins(spans[0, 0], spans[-1, 1], bin_seconds)
+    watched = _time_in(spans, bins)
+    rows = []
+    for person in dict.fromkeys([*people, *(each.person for each in inside)]) or [None]:
+        for label in sorted({*map(str, labels), *(each.label for each in inside)}):
+            own = [
+                (each.start_frame, each.end_frame) for each in inside if (each.person, each.label) == (person, label)
+            ]
+            rows += [(clip.name, person, label, *figures) for figures in _figures(seconds(sorted(own)), bins, watched)]
+    table = pd.DataFrame(rows, columns=[*_COLUMNS, "observed_seconds"])
+    for name, value in recording.columns.items():
+        table[f"manifest_{name}" if name in table else name] = value
+    return table
+
+
+def _bins(start: float, end: float, width: float | None) -> np.ndarray:
+    if width is None:
+        return np.array([start, end])
+    if not (math.isfinite(width) and width > 0 and (end - start) / width <= MOST_BINS):
+        raise JointwiseError(f"a bin must be longer than 0 seconds, and give at most {MOST_BINS:,} bins; not {width}")
+    return np.append(start + width * np.arange(max(math.ceil((end - start) / width - 1e-6), 1)), end)
+
+
+def _time_in(intervals: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """``(bins,)`` seconds of ``(intervals, 2)`` starts and ends."""
+    return sum((np.diff(bins.clip(start, end)) for start, end in intervals), np.zeros(len(bins) - 1))
+
+
+def _figures(bouts: np.ndarray, bins: np.ndarray, watched: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    firsts, totals = np.searchsorted(bouts[:, 0], bins - 1e-9), _time_in(bouts, bins)
+    for at in np.flatnonzero(watched > 0):
+        own = bouts[firsts[at] : firsts[at + 1]]
+        mean, latency = (np.diff(own).mean(), max(own[0, 0] - bins[at], 0)) if len(own) else (np.nan, np.nan)
+        yield len(own), *np.round([totals[at], mean, latency, bins[at], watched[at]], 6)
+
+
+def probability_table(found: Segmentation, labels: Sequence[str]) -> pd.DataFrame:
+    """A row for each frame and individual, with a column for each behaviour."""
+    clip, edges = found.clip, found.clip.frame_edges()
+    when = {"frame": np.arange(clip.first_frame, clip.end_frame), "time": np.nan if edges is None else edges[:-1]}
+    names = [f"p_{label}" if label in ("path", "person", *when) else str(label) for label in labels]
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "path": clip.name,
+                **when,
+                "person": person,
+                **dict(zip(names, shares.astype(float).round(4).T, strict=True)),
+            }
+        )
+        for person, shares in found.probabilities.items()
+    )

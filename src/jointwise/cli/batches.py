@@ -1,0 +1,58 @@
+"""What commands with many inputs share: one bad file is named, the rest go on, and the exit status is 2."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from typer import Exit
+
+from jointwise.cli.terminal import complain, say_json, with_flags
+from jointwise.data import Clip, JointwiseError, LazyClips
+from jointwise.data.errors import listed
+
+if TYPE_CHECKING:
+    from jointwise.io.collections.batch import Batch
+
+Result = TypeVar("Result")
+
+
+def sound_results(batch: "Batch", results: Iterable[Result | JointwiseError], as_json: bool) -> Iterator[Result]:
+    """The results in order. Each failure is said when its turn comes, and one cause only once on stderr."""
+    from jointwise.io.collections.batch import Failure
+
+    said = set()
+    named = (
+        Failure(listing.position, listing.path, str(result)) if isinstance(result, JointwiseError) else result
+        for listing, result in zip(batch.listings, results, strict=True)
+    )
+    for result in batch.in_order(named):
+        if not isinstance(result, Failure):
+            yield result
+            continue
+        message = with_flags(result.message)
+        if as_json:
+            say_json({"path": result.path, "error": message})
+        if message not in said:
+            complain(f"error: {message}")
+            said.add(message)
+
+
+def exit_if_any_failed(batch: "Batch", results: Iterable[object]) -> None:
+    if batch.failures or any(isinstance(result, JointwiseError) for result in results):
+        raise Exit(2)
+
+
+def say_assumed(clips: Sequence[Clip]) -> None:
+    """Name the clips whose rate or image size is the model's, since they state none."""
+    notes: dict[str, list[str]] = {}
+    for clip in () if isinstance(clips, LazyClips) else clips:
+        if clip.fps and clip.origin("fps") == "model":
+            notes.setdefault(
+                f"the model's {clip.fps:g} fps is assumed for {{}}; if that is wrong, give --fps", []
+            ).append(clip.name)
+        if clip.image_size and clip.origin("image_size") == "model":
+            size = "{}x{}".format(*clip.image_size)
+            notes.setdefault(
+                f"the model's image size, {size}, is assumed for {{}}; if that is wrong, give --image-size", []
+            ).append(clip.name)
+    for note, names in notes.items():
+        complain("note: " + note.format(listed(list(dict.fromkeys(names)), 3)))

@@ -1,0 +1,27 @@
+"""Names of files for results that are shared or drawn."""
+
+import os
+import re
+from collections.abc import Iterable
+
+_PRIVATE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\.\.[/\\]")
+
+
+def without_folders(names: Iterable[str]) -> dict[str, str]:
+    """Each name from the folder that all share, if it would show where the data lies on its owner's disk."""
+    shown = {name: name for name in names}
+    private = {name: re.split(r"[/\\]", name) for name in shown if _PRIVATE.match(name)}
+    shared = len(os.path.commonprefix([parts[:-1] for parts in private.values()]))
+    return shown | {name: "/".join(parts[max(shared, len(parts) - 3) :]) for name, parts in private.items()}
+
+
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """Each name without the folders and the ending that all share, such as DeepLabCut's name for its network."""
+    parts = {name: re.split(r"[/\\]", name) for name in names}
+    shared = len(os.path.commonprefix([each[:-1] for each in parts.values()]))
+    short = {
+        name: re.sub(r"DLC_?[a-zA-Z].*shuffle.*|\.\w+$", "", "/".join(each[shared:])) for name, each in parts.items()
+    }
+    if all(short.values()) and len(set(short.values())) == len(short):
+        return short
+    return {name: "/".join(each[shared:]) for name, each in parts.items()}

@@ -1,0 +1,42 @@
+"""How fast a body changes its pose, which shows a wrong frame rate, and how many frames a second a model needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jointwise.data import Clip
+from jointwise.prepare.anatomy import masked_mean
+from jointwise.prepare.resampling import NOMINAL_FPS
+
+_LONGEST_SECONDS = 1.5
+_LAGS = np.unique(np.geomspace(1, 1024, 31).round().astype(int))
+_SAMPLES = 600
+_ABOVE_JITTER = 4
+_FRAMES_A_CHANGE = 2
+
+
+def change_seconds(clip: Clip, fps: float) -> float:
+    """The time in which the first person's pose does half of its changing; NaN if there is only jitter.
+
+    That is the lag at which the mean squared movement of the joints on the body reaches half of its greatest value.
+    """
+    lags = _LAGS[min(_LONGEST_SECONDS * fps, clip.frames / 2) >= _LAGS]
+    if len(lags) < 4:
+        return np.nan
+    starts = np.linspace(0, clip.frames - 1 - lags, min(clip.frames // 4, _SAMPLES)).astype(int)
+    moves = clip.positions[starts + lags, 0] - clip.positions[starts, 0]
+    changes = masked_mean(np.square(moves - masked_mean(moves, 2, keepdims=True), dtype=float), (0, 2, 3))
+    if not changes.max() > _ABOVE_JITTER * changes.min():
+        return np.nan
+    half = changes.max() / 2
+    at = int(np.argmax(changes >= half))
+    return float(np.interp(half, np.append(0, changes)[at : at + 2], np.append(0, lags)[at : at + 2]) / fps)
+
+
+def rate_for(fps: float, seconds: np.ndarray, labels: Sequence[object]) -> float:
+    """The rate at which a model works: at most 30, unless the usual clip of some class changes too fast for that."""
+    classes = [seconds[[each == label for each in labels]] for label in set(labels)]
+    fastest = min((np.nanmedian(own) for own in classes if np.isnan(own).mean() < 0.5), default=np.inf)
+    return float(min(fps, NOMINAL_FPS * max(np.ceil(_FRAMES_A_CHANGE / fastest / NOMINAL_FPS - 0.5), 1)))
