@@ -35,10 +35,32 @@ def test_every_layout_is_a_tree_with_sides_and_an_axis(name):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_presets_are_recognised_by_names_in_any_case(name):
-    assert name.endswith(str(len(PRESETS[name])))
+    assert name.removesuffix("b").endswith(str(len(PRESETS[name])))
     assert skeleton_for_names([f" {joint.upper()} " for joint in PRESETS[name].joints]).name == name
 
 
 @pytest.mark.parametrize(("count", "name"), [(17, "unnamed"), (25, "unnamed"), (33, "mediapipe33"), (7, "unnamed")])
 def test_a_count_is_enough_only_where_one_preset_has_it(count, name):
     assert skeleton_for_count(count).name == name
+
+
+@pytest.mark.parametrize(
+    ("pattern", "shoulder", "front_of_pelvis", "others"),
+    [
+        ("{S}{}", "SHO", "ASI", "FHD UPA ELB FRM WRA WRB FIN PSI THI KNE TIB ANK HEE TOE"),  # Plug-in Gait
+        ("{S}_{}", "SAE", "IAS", "IPS FTC FLE FME FAL TAM FCC FM1 FM5"),  # CAST and IOR
+        ("{S}.{}", "Shoulder", "ASIS", "Elbow Wrist Thigh Knee Shank Ankle Heel Toe"),  # Helen Hayes
+        ("{S}.{}", "Acromium", "ASIS", "Knee.Lat Knee.Med Ankle.Lat Heel Toe.Tip"),  # OpenSim
+        ("{s}_{}_study", "shoulder", "ASIS", "PSIS knee mknee ankle mankle calc toe"),  # Pose2Sim
+        ("Ann:{S}{}", "ShoulderTop", "WaistFront", "ShoulderBack ElbowOut UArmHigh KneeOut Shin AnkleOut"),  # Motive
+    ],
+)
+def test_marker_sets_have_sides_and_roles(pattern, shoulder, front_of_pelvis, others):
+    parts = [shoulder, front_of_pelvis, *others.split()]
+    skeleton = skeleton_for_names([pattern.format(part, S=side, s=side.lower()) for part in parts for side in "LR"])
+    assert skeleton.pairs == tuple((at, at + 1) for at in range(0, 2 * len(parts), 2))
+    assert skeleton.roles == {"neck": (0, 1), "pelvis": (2, 3)}
+
+
+def test_a_first_letter_is_a_side_only_beside_its_twin():
+    assert canonical_names(["RBAK", "lumbar", "rump", "WaistLFront"]) == ("rbak", "lumbar", "rump", "left_asis")

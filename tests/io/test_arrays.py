@@ -130,6 +130,7 @@ def test_a_newer_clip_file_is_refused(tmp_path):
         read(tmp_path / "walk.npz")
 
 
+@pytest.mark.filterwarnings("ignore:.*up is taken")
 def test_a_users_archive_brings_names_scores_and_rate(tmp_path):
     names = PRESETS["coco17"].joints[::-1]
     np.savez(tmp_path / "walk.npz", keypoints=PIXELS, scores=np.ones((12, 17)), joint_names=names, fps=25)
@@ -141,3 +142,19 @@ def test_a_users_archive_needs_one_obvious_array(tmp_path):
     np.savez(tmp_path / "walk.npz", a=PIXELS, b=PIXELS)
     with pytest.raises(JointwiseError, match=r"it holds a \(12, 17, 2\), b .* under the name positions"):
         read(tmp_path / "walk.npz")
+
+
+@pytest.mark.parametrize("sentinel", [-999, -9999, 9999, 999999, -2147483648])
+@pytest.mark.parametrize("array", [PIXELS, write.scored(PIXELS), SHARES, METRES], ids=["xy", "xyc", "shares", "xyz"])
+def test_a_joint_at_a_sentinel_is_missing_and_changes_no_fact(array, sentinel):
+    marked = array.copy()
+    marked[3:5, 9] = sentinel
+    clip, clean = clip_of(marked), clip_of(array)
+    assert np.argwhere(~clip.seen).tolist() == [[3, 0, 9], [4, 0, 9]]
+    assert (clip.channels, clip.normalised) == (clean.channels, clean.normalised)
+
+
+def test_one_coordinate_of_minus_999_is_a_position():
+    millimetres = METRES * 1000
+    millimetres[3, 9, 0] = -999
+    assert clip_of(millimetres).seen.all()

@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 
@@ -93,3 +95,39 @@ def test_c3d_subjects_are_people(tmp_path):
     clip = read(write.c3d(tmp_path, ANN[:, :4], ["Ann:LASI", "Ann:RASI", "Bob:RASI", "Bob:LASI"]))
     assert (clip.person_ids, clip.skeleton.joints) == (("Ann", "Bob"), ("LASI", "RASI"))
     np.testing.assert_allclose(clip.positions[:, 1], ANN[:, [3, 2]], atol=1e-6)
+
+
+def test_c3d_strays_and_props_do_not_merge_subjects(tmp_path):
+    labels = ["Ann:LASI", "Ann:RASI", "Ann:C7", "Bob:RASI", "Bob:LASI", "*5", "Box:M1"]
+    clip = read(write.c3d(tmp_path, ANN[:, :7], labels))
+    assert (clip.person_ids, clip.skeleton.joints) == (("Ann", "Bob"), ("LASI", "RASI", "C7"))
+    assert clip.seen[0].tolist() == [[True, True, True], [True, True, False]]
+
+
+def bare_c3d(path, first, last, frames, parameters=()):
+    """Two markers in floats, with only the header's count of frames. The last block is padded."""
+
+    def entry(name, group, content):
+        return struct.pack("bb", len(name), group) + name + struct.pack("<h", len(content) + 3) + content + b"\0"
+
+    used = [(b"USED", 1, struct.pack("<bbh", 2, 0, 2)), (b"FRAMES", 1, struct.pack("<bbH", 2, 0, min(frames, 65535)))]
+    entries = [(b"POINT", -1, b""), (b"ANALOG", -2, b""), *used, *parameters]
+    header = struct.pack("<BBHHHHHfHHf", 2, 0x50, 2, 0, first, last, 0, -1, 3, 0, 100)
+    section = bytes([1, 0x50, 1, 84]) + b"".join(entry(*each) for each in entries)
+    data = np.tile(np.array([1, 2, 3, 0], dtype="<f4"), 2 * frames).tobytes()
+    path.write_bytes(header.ljust(512, b"\0") + section.ljust(512, b"\0") + data + bytes(-len(data) % 512))
+    return path
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("first", "last", "frames", "first_frame"),
+    [(0, 5, 6, 0), (1, 6, 6, 0), (705, 710, 6, 704), (65530, 65535, 6, 65529), (65500, 65535, 96, 65499)],
+)
+def test_c3d_frames_count_from_one_and_padding_is_no_frame(tmp_path, first, last, frames, first_frame):
+    clip = read(bare_c3d(tmp_path / "a.c3d", first, last, frames))
+    assert (clip.frames, clip.first_frame, clip.fps) == (frames, first_frame, 100)
+
+
+def test_c3d_with_a_malformed_analog_scale(tmp_path):
+    assert read(bare_c3d(tmp_path / "a.c3d", 1, 6, 6, [(b"SCALE", 2, struct.pack("<bbf", 4, 0, 1))])).frames == 6

@@ -41,13 +41,24 @@ def test_rows_know_their_line_and_titles_are_passed_over(tmp_path):
     assert [(row.line, row.cell(1)) for row in rows] == [(5, "walk"), (7, "")]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding", "cause"),
-    [("a,b\nü,1", "latin-1", "UTF-8"), ("a,b", "utf-16", "UTF-8"), ('a,b\n"c,1\nd,2', "utf-8", "line 2.*quotes")],
-)
-def test_unreadable_text_names_its_cause(tmp_path, text, encoding, cause):
-    path = saved(tmp_path, text, encoding)
-    with pytest.raises(JointwiseError, match=cause):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("word", ["côté", "é", "über Kopf", "\N{MICRO SIGN}s", "“big” jump", "€", "ÉÈ", "plain"])
+@pytest.mark.parametrize("rows_before", [0, 1, 20_000])
+def test_text_in_each_encoding_however_late_its_first_accent(tmp_path, encoding, word, rows_before):
+    path = saved(tmp_path, "a,b\n" + "1,2.5\n" * rows_before + f"{word},1\n", encoding)
+    rows = cells(path)
+    assert (rows[0], rows[-1]) == (["a", "b"], [word, "1"])
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_character_that_straddles_the_sampled_block_is_still_utf_8(tmp_path, shift):
+    rows = cells(saved(tmp_path, "a" * shift + "b,c\n" + "挥手挥手挥手,挥手\n" * 4_000))
+    assert rows[-1] == ["挥手挥手挥手", "挥手"]
+
+
+def test_unreadable_text_names_its_cause(tmp_path):
+    path = saved(tmp_path, 'a,b\n"c,1\nd,2')
+    with pytest.raises(JointwiseError, match=r"line 2.*quotes"):
         read_rows(path)
     assert top_rows(path) == []
 

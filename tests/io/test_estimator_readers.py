@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from jointwise.data import PRESETS, JointwiseError, JointwiseWarning
-from jointwise.io.parsing.frames import MAX_TRACKS
+from jointwise.io.parsing.places import MAX_TRACKS
 from jointwise.io.read import read
 from tests.io import pose_writers as write
+from tests.io.bodies import in_image
 
 ANN, BOB = (write.moving_joints(4, 17, 2, seed) for seed in (1, 2))
 BODY = write.moving_joints(4, 25, 2)
@@ -232,8 +233,44 @@ def test_yolo_rows_in_one_file_are_people_or_frames(tmp_path):
         read_rows(ann, bob, ann, bob)
 
 
-def test_yolo_with_other_keypoints_asks_for_the_skeleton(tmp_path):
-    write.yolo(tmp_path, ANN[:, :13])
-    with pytest.raises(JointwiseError, match=r"44 columns.*`skeleton`"):
+def yolo_rows(joints, channels, *extras, shift=0.0):
+    points = in_image(PRESETS["halpe26"].joints[:17] + PRESETS["body25b"].joints[17:])[0, -joints:] / 1000 + [shift, 0]
+    box = (*(points.min(axis=0) + points.max(axis=0)) / 2, *np.ptp(points, axis=0))
+    values = write.scored(points) if channels == 3 else points
+    return points, write.joined(np.round([*box, *values.ravel()], 4)).join(["0 ", "".join(f" {x}" for x in extras)])
+
+
+@pytest.mark.parametrize(
+    ("joints", "channels"), [(12, 3), (13, 3), (14, 3), (17, 3), (17, 2), (18, 2), (21, 2), (21, 3)]
+)
+@pytest.mark.parametrize("extras", [(), (0.8,), (3,), (0.8, 3)])
+def test_yolo_rows_show_how_they_divide(joints, channels, extras, tmp_path):
+    points, row = yolo_rows(joints, channels, *extras)
+    clip = read(write.save_lines(tmp_path / "walk_1.txt", [row]))
+    np.testing.assert_allclose(clip.positions[0, 0], points, atol=1e-4)
+    assert (clip.channels, clip.person_ids) == ("xyc"[:channels], ("3",) if 3 in extras else None)
+    assert clip.skeleton.name == {17: "coco17", 21: "hand21"}.get(joints, "unnamed")
+
+
+def test_yolo_rows_that_show_nothing_ask_for_the_skeleton(tmp_path):
+    write.save_lines(tmp_path / "walk_1.txt", ["0" + " 0.5" * 46])
+    with pytest.raises(JointwiseError, match=r"14 keypoints of 3 values or 21 keypoints of 2.*`skeleton`"):
         read(tmp_path)
-    assert_close(read(tmp_path, skeleton="penn13").positions[:, 0], ANN[:, :13])
+    assert read(tmp_path, channels="xyc").joints == 14
+
+
+def test_one_untracked_frame_does_not_cost_the_tracks(tmp_path):
+    def row(shift, *track):
+        return yolo_rows(17, 3, *track, shift=shift)[1]
+
+    frames = [[row(0, 1), row(0.4, 2)], [row(0.4)], [row(0.4, 2), row(0, 1)], [row(0, 1), row(0.2)]]
+    for number, rows in enumerate(frames, start=1):
+        write.save_lines(tmp_path / f"walk_{number}.txt", rows)
+    clip = read(tmp_path)
+    assert clip.person_ids == ("1", "2", "untracked 1")
+    assert clip.seen.any(axis=2).astype(int).tolist() == [[1, 1, 0], [0, 1, 0], [1, 1, 0], [1, 0, 1]]
+
+
+@pytest.mark.parametrize("name", ["body25", "body25b", "coco17", "h36m17"])
+def test_bodies_decide_between_layouts_of_one_count(name, tmp_path):
+    assert read(write.openpose(tmp_path, in_image(PRESETS[name].joints))).skeleton.name == name

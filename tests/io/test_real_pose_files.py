@@ -71,7 +71,7 @@ def test_what_each_file_is(name, shape, skeleton, up, fps, normalised, formats):
         (MIXAMO, 0, "left_wrist", (26.4579, 88.6909, -2.2755), None),
         (MIXAMO, 10, "left_wrist", (31.6727, 80.3476, 28.929), None),
         (OPTOTRAK, 0, "marker_1", (326.31375, 328.63113, -366.17062), None),
-        (QUALISYS, 0, "left_ias", (-220.12262, 306.4248, 846.3361), None),
+        (QUALISYS, 0, "left_asis", (-220.12262, 306.4248, 846.3361), None),
         (KINECT, 0, "left_wrist", (0.004165, 0.022886, 2.221193), None),
         (MEDIAPIPE, 0, "left_wrist", (0.690562, 0.703441, 0.213762), 0.574764),
         (HOLISTIC, 0, "left_wrist", (0.621798, 1.112782, -0.724949), 0.201487),

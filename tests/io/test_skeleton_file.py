@@ -36,3 +36,9 @@ def test_a_file_names_its_tree_pairs_and_roles(tmp_path):
 def test_a_wrong_file_is_named(described, tmp_path):
     with pytest.raises(JointwiseError, match=r"fish\.json: not a skeleton"):
         load_skeleton(save_json(tmp_path / "fish.json", described))
+
+
+def test_json_that_is_nested_without_end_is_no_skeleton(tmp_path):
+    (tmp_path / "deep.json").write_text("[" * 200_000)
+    with pytest.raises(JointwiseError, match="not a skeleton"):
+        load_skeleton(tmp_path / "deep.json")

@@ -315,9 +315,9 @@ def test_other_tables_are_no_poses(table, rows):
         read(path, format="table")
 
 
-def test_a_table_in_another_encoding_is_named_and_not_passed_over(tmp_path):
-    (tmp_path / "poses.csv").write_text(",".join(HEADER), encoding="utf-16")
-    with pytest.raises(JointwiseError, match="UTF-8"):
+def test_a_table_that_cannot_be_split_is_named_and_not_passed_over(tmp_path):
+    (tmp_path / "poses.csv").write_text('"' + ",".join(HEADER))
+    with pytest.raises(JointwiseError, match="quotes"):
         read(tmp_path / "poses.csv")
 
 
@@ -327,7 +327,7 @@ def runs(path):
 
 def test_runs_of_labels_stay_text_and_bridge_skipped_frames(table):
     path = table(beside(frame=[3, 4, 6, 7, 8, 9], Label=["01", "01", "01", "", "01", "NA"]))
-    assert runs(path) == [("01", 0, 4, None), ("01", 5, 6, None), ("NA", 6, 7, None)]
+    assert runs(path) == [("01", 3, 7, None), ("01", 8, 9, None), ("NA", 9, 10, None)]
     assert label_segments(table(beside(frame=range(6))), ReadOptions()) is None
 
 

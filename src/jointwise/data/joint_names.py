@@ -1,9 +1,11 @@
 """One spelling for the joint names that estimators, sensors and rigs write in many ways."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 _SIDES = {"l": "left", "left": "left", "lt": "left", "r": "right", "right": "right", "rt": "right"}
+_TWINS = {"l": "r", "r": "l"}
 _LIMBS = "shoulder elbow wrist hand hip knee ankle foot heel toe eye ear thumb"
 # Parts whose side may be one letter written straight onto them, as in "lwrist" or "earr".
 _SIDED_PARTS = {*_LIMBS.split(), "bc", "paw", "sho", "elb", "wri", "kne", "ank"}
@@ -13,20 +15,26 @@ _SYNONYMS = {
     for name, aliases in {
         "pelvis": "hips hip hip_center center_hip mid_hip midhip c_hip spine_base spinebase hipcenter root",
         "spine": "spine_mid spinemid mid_spine torso belly",
-        "neck": "shoulder_center center_shoulder shouldercenter neck_base",
+        "neck": "shoulder_center center_shoulder shouldercenter neck_base base_neck",
         "thorax": "spine_shoulder spineshoulder",
         "head": "face",
         "head_top": "top_head headtop",
         "nose": "snout",
-        "tail_base": "tailbase tail_root tailroot base_of_tail tti",
-        "big_toe": "bigtoe foot_index toe toe_base",
+        "tail_base": "tailbase tail_root tailroot base_of_tail base_tail tti",
+        "big_toe": "bigtoe foot_index toe toe_base toe_tip fm1",
         "small_toe": "smalltoe",
         "hand_tip": "handtip",
-        "shoulder": "sho",
-        "elbow": "elb",
-        "wrist": "wri",
-        "knee": "kne",
-        "ankle": "ank",
+        # Joints, then the markers of Plug-in Gait, CAST and IOR, Helen Hayes, OpenSim and Motive that lie on them.
+        "shoulder": "sho sae saj acr acromion acromium shoulder_top",
+        "elbow": "elb hle elbow_lat lat_elbow elbow_out lelbow",
+        "wrist": "wri wra rsp wrist_lat wrist_out lwrist",
+        "knee": "kne fle knee_lat lat_knee lateral_knee knee_out",
+        "ankle": "ank fal ankle_lat lat_ankle lateral_ankle ankle_out",
+        "heel": "hee fcc calc",
+        "asis": "asi ias waist_front",
+        "psis": "psi ips waist_back",
+        "sacrum": "sacr sacral v_sacral",
+        "c7": "cv7",
     }.items()
     for alias in aliases.split()
 }
@@ -35,8 +43,8 @@ _RIG_PARTS = {
     alias: name
     for name, aliases in {
         "collar": "shoulder clavicle",
-        "shoulder": "arm upper_arm up_arm upperarm",
-        "elbow": "fore_arm forearm lower_arm low_arm lowerarm",
+        "shoulder": "arm upper_arm up_arm upperarm u_arm",
+        "elbow": "fore_arm forearm lower_arm low_arm lowerarm f_arm",
         "hip": "up_leg upper_leg upleg thigh",
         "knee": "leg lower_leg low_leg shin calf",
     }.items()
@@ -75,24 +83,32 @@ _HANGS_FROM = {
 }
 
 
-def _side_and_part(name: str) -> tuple[str, str]:
-    bare = name.rsplit(":", 1)[-1]
+def _words(name: str) -> list[str]:
+    bare = name.rsplit(":", 1)[-1].removesuffix("_study")  # OpenCap's and Pose2Sim's added markers
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", bare)
-    words = re.findall(r"[^\W_]+", spaced.lower().replace("centre", "center"))
+    return re.findall(r"[^\W_]+", spaced.lower().replace("centre", "center"))
+
+
+def _side_and_part(words: list[str], everyone: set[str]) -> tuple[str, str]:
+    """``everyone`` holds all names of the skeleton. One letter is a side if a twin has the other: LASI and RASI."""
     for at in (0, len(words) - 1, *range(1, len(words) - 1)):
         if len(words) > 1 and words[at] in _SIDES:
             return _SIDES[words[at]], "_".join(words[:at] + words[at + 1 :])
     joined = "_".join(words)
     for mark, side in _SIDES.items():
         for rest in (joined.removeprefix(mark), joined.removesuffix(mark)):
-            if rest and rest != joined and (mark == side or rest in _SIDED_PARTS):
+            twin = _TWINS.get(mark, "")
+            has_twin = len(rest) > 2 and (twin + rest if joined.startswith(mark + rest) else rest + twin) in everyone
+            if rest and rest != joined and (mark == side or rest in _SIDED_PARTS or (twin and has_twin)):
                 return side, rest
     return "", joined
 
 
 def canonical_names(names: Sequence[str]) -> tuple[str, ...]:
     """Names in one spelling: ``LWrist``, ``WristLeft`` and a rig's ``mixamorig:LeftHand`` all give ``left_wrist``."""
-    split = [_side_and_part(name) for name in names]
+    worded = [_words(name) for name in names]
+    everyone = {"_".join(words) for words in worded}
+    split = [_side_and_part(words, everyone) for words in worded]
     parts = {part for _, part in split}
     renamed = dict(_SYNONYMS)
     if "elbow" not in parts and any(_RIG_PARTS.get(part) == "elbow" for part in parts):
@@ -102,8 +118,11 @@ def canonical_names(names: Sequence[str]) -> tuple[str, ...]:
         f"{side}_{part if part == 'hip' else renamed.get(part, part)}" if side else renamed.get(part, part)
         for side, part in split
     ]
-    # Two joints never merge: where spellings collide, each keeps its own.
-    return tuple(new if spelled.count(new) == 1 else old for new, old in zip(spelled, names, strict=True))
+    # Two joints never merge: where spellings collide, each keeps its own part, or failing that its own name.
+    for own in ([f"{side}_{part}" if side else part for side, part in split], names):
+        uses = Counter(spelled)
+        spelled = [new if uses[new] == 1 else old for new, old in zip(spelled, own, strict=True)]
+    return tuple(spelled)
 
 
 def side_of(canonical: str) -> str:

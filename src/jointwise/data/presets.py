@@ -94,6 +94,11 @@ PRESETS: dict[str, Skeleton] = {
         ),
         _preset("body25", [*_OPENPOSE_TOP, "mid_hip", *_OPENPOSE_LEGS, *_alternating("eye ear", _RIGHT_FIRST), *_FEET]),
         _preset(
+            "body25b",
+            [*_COCO, "neck", "head_top", *_FEET],
+            [17, 0, 0, 1, 2, 17, 17, 5, 6, 7, 8, 5, 6, 11, 12, 13, 14, -1, 17, 15, 19, 15, 16, 22, 16],
+        ),
+        _preset(
             "h36m17",
             ["pelvis", *_OPENPOSE_LEGS, "spine", "thorax", "neck", "head", *_left_then_right("shoulder elbow wrist")],
         ),
@@ -119,11 +124,13 @@ ESTIMATOR_LAYOUTS: dict[int, Skeleton] = {
 }
 """What a count of joints means in the output of a 2D pose estimator."""
 
+_NAMED_LAYOUTS = (*PRESETS.values(), with_hands(PRESETS["mediapipe33"]))
+
 
 @lru_cache(maxsize=64)
 def _skeleton_for_names(names: tuple[str, ...]) -> Skeleton:
     canonical = canonical_names(names)
-    preset = next((preset for preset in PRESETS.values() if preset.canonical == canonical), None)
+    preset = next((preset for preset in _NAMED_LAYOUTS if preset.canonical == canonical), None)
     return replace(preset, joints=names) if preset else Skeleton.from_names(names)
 
 

@@ -13,8 +13,18 @@ from jointwise.data.joint_names import anatomical_parents, canonical_names, mirr
 
 # Each role is the mean of the first group of joints that the skeleton has.
 _ROLE_NAMES = {
-    "neck": (("neck",), ("thorax",), ("left_shoulder", "right_shoulder"), ("left_ear", "right_ear"), ("nose",)),
-    "pelvis": (("pelvis",), ("tail_base",), ("spine",), ("left_hip", "right_hip")),
+    "neck": (
+        ("neck",),
+        ("thorax",),
+        ("left_shoulder", "right_shoulder"),
+        ("c7",),
+        ("left_ear", "right_ear"),
+        ("nose",),
+    ),
+    "pelvis": (
+        *(("pelvis",), ("tail_base",), ("spine",), ("left_hip", "right_hip")),
+        *(("left_asis", "right_asis"), ("left_psis", "right_psis"), ("sacrum",)),
+    ),
 }
 
 

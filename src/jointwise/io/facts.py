@@ -12,15 +12,17 @@ import numpy as np
 
 from jointwise.data import Clip, Facts, JointwiseError, Skeleton
 from jointwise.data.clip import IMAGE_SHARES, Origin
-from jointwise.data.errors import listed
+from jointwise.data.errors import listed, warn
 from jointwise.data.facts import commonest
 from jointwise.io.options import ReadOptions
-from jointwise.io.parsing.assembly import missing
+from jointwise.io.parsing.assembly import body_extent, missing
 from jointwise.io.parsing.channels import looks_normalised
-from jointwise.io.up_axis import infer_up
+from jointwise.io.up_axis import infer_up, other_floor
 
 _OPEN = ("assumed", "inferred")
 _SAMPLED_CLIPS, _SAMPLED_FRAMES = 32, 200
+_PLAIN_FORMATS = ("table", "json", "npy", "npy-frames", "npz")  # which anybody writes, with any axes
+_USUAL_SCORE = 0.65
 _PIXELS = 20  # a body in 2D that is larger than this is not in metres
 _UNITS_BY_HEIGHT = ((0.5, 3, "m"), (100, 300, "cm"), (500, 3000, "mm"))
 
@@ -52,7 +54,7 @@ def _channels(clips: list[Clip], options: ReadOptions) -> list[Clip]:
         channels, origin = options.trained.channels, "model"
     elif len(shown) == 1:
         (channels,) = shown
-    elif not shown and _third_is_depth(unknown):
+    elif not shown and (_third_is_depth(unknown) or _third_is_no_score(unknown)):
         channels = "xyz"
     else:
         raise JointwiseError(
@@ -87,6 +89,14 @@ def _third_is_depth(clips: list[Clip]) -> bool:
     return not thirds or full < 0.7 * flat
 
 
+def _third_is_no_score(clips: list[Clip]) -> bool:
+    """Files that state their up axis seldom leave scores among their coordinates, and scores are mostly high."""
+    if any(clip.origin("up") != "stated" for clip in clips):
+        return False
+    thirds = np.concatenate([clip.positions[:_SAMPLED_FRAMES, ..., 2].ravel() for clip in clips[:_SAMPLED_CLIPS]])
+    return "z" in clips[0].up or bool((thirds < _USUAL_SCORE).sum() > (thirds >= _USUAL_SCORE).sum())
+
+
 def _skeleton(clips: list[Clip], options: ReadOptions) -> list[Clip]:
     given, trained = options.skeleton, options.trained and options.trained.skeleton
 
@@ -113,16 +123,20 @@ def _units(clips: list[Clip], options: ReadOptions) -> list[Clip]:
     if not unstated:
         return clips
     normalised = commonest([clip.normalised for clip in unstated])
-    sizes = [_size(clip) for clip in [clip for clip in unstated if clip.normalised == normalised][:_SAMPLED_CLIPS]]
+    sizes = [
+        body_extent(clip) for clip in [clip for clip in unstated if clip.normalised == normalised][:_SAMPLED_CLIPS]
+    ]
     size, first = float(np.median(sizes)), unstated[0]
     units: str | None = IMAGE_SHARES if normalised else "pixels" if first.dims == 2 and size > _PIXELS else None
     if not normalised and first.dims == 3 and {"left_knee", "left_shoulder"} <= set(first.skeleton.canonical):
         units = next((name for low, high, name in _UNITS_BY_HEIGHT if low <= size <= high), None)
+        if units != "m" and first.skeleton.name.startswith("mediapipe"):
+            units = None  # people scale its output to pixels
 
     def decided(clip: Clip) -> Clip:
         if clip.origin("units") != "inferred" or clip.units is not None:
             return clip
-        if clip.normalised == normalised or size / 4 <= _size(clip) <= 4 * size:
+        if clip.normalised == normalised or size / 4 <= body_extent(clip) <= 4 * size:
             return replace(clip.with_facts("inferred" if units else "assumed", units=units), normalised=normalised)
         return clip.with_facts(
             "inferred" if clip.normalised else "assumed", units=IMAGE_SHARES * clip.normalised or None
@@ -131,34 +145,39 @@ def _units(clips: list[Clip], options: ReadOptions) -> list[Clip]:
     return list(map(decided, clips))
 
 
-def _size(clip: Clip) -> float:
-    """The median of the bodies' longest extent along an axis."""
-    poses = clip.positions[:: 1 + clip.frames // _SAMPLED_FRAMES]
-    extents = (np.fmax.reduce(poses, axis=2) - np.fmin.reduce(poses, axis=2)).max(axis=2)
-    return float(np.median(extents[extents > 0])) if (extents > 0).any() else 0.0
-
-
 def _up(clips: list[Clip], options: ReadOptions) -> list[Clip]:
     if options.up:
         return [clip.with_facts("given", up=options.up) for clip in clips]
     unstated = [clip for clip in clips if clip.origin("up") in _OPEN]
-    trained = options.trained if options.trained and options.trained.dims == clips[0].dims else None
-    origin: Origin
-    if trained and trained.format == clips[0].format and trained.origins.get("up") == "given":
+    first = clips[0]
+    trained = options.trained if options.trained and options.trained.dims == first.dims else None
+    if trained and trained.format == first.format and trained.origins.get("up") == "given":
         # The user overrode what such files state.
         return [clip if clip.origin("up") == "given" else clip.with_facts("model", up=trained.up) for clip in clips]
-    if not unstated:
+    if trained and (trained.format == first.format or trained.up == "none"):
+        return [_up_as_trained(clip, trained.up) if clip.origin("up") in _OPEN else clip for clip in clips]
+    is_plain = first.format in _PLAIN_FORMATS
+    stated = [clip.up for clip in clips if clip.origin("up") not in _OPEN]
+    decided = {(clip.origin("up"), clip.up) for clip in unstated}
+    if not unstated or (not trained and decided == {("inferred", unstated[0].up)}):
         return clips
-    if trained and (trained.format == clips[0].format or trained.up == "none"):
-        up, origin = trained.up, "model"
-    else:
-        stated = [clip.up for clip in clips if clip.origin("up") not in _OPEN]
-        usual = trained.up if trained else commonest(stated or [clip.up for clip in unstated])
-        shown = None if usual == "none" else infer_up(unstated, usual)
-        was_inferred = any(clip.origin("up") == "inferred" and clip.up == usual for clip in unstated)
-        up, origin = shown or usual, "inferred" if shown or stated or was_inferred else "assumed"
-        origin = "model" if trained and up == usual else origin
+    usual = trained.up if trained and is_plain else commonest(stated or [clip.up for clip in unstated])
+    if trained and is_plain and first.up == "-y" and first.dims == 3:
+        usual = "-y"  # they were recognised as MediaPipe's
+    shown = None if usual == "none" else infer_up(unstated, usual, is_convention=not is_plain)
+    up = shown or usual
+    origin: Origin = "inferred" if shown or stated or ("inferred", usual) in decided else "assumed"
+    origin = "model" if trained and up == trained.up else origin
     return [clip.with_facts(origin, up=up) if clip.origin("up") in _OPEN else clip for clip in clips]
+
+
+def _up_as_trained(clip: Clip, trained: str) -> Clip:
+    if up := other_floor(clip, trained):
+        warn(
+            f"{clip.name}: up was {trained} in training, but is {up} here, where the feet stand; give `up` if it is not"
+        )
+        return clip.with_facts("inferred", up=up)
+    return clip.with_facts("model", up=trained)
 
 
 def with_time_settled(clip: Clip, options: ReadOptions) -> Clip:
@@ -170,13 +189,18 @@ def with_time_settled(clip: Clip, options: ReadOptions) -> Clip:
         return clip
     if options.fps:
         clip = clip.with_facts("overridden" if clip.fps else "given", fps=options.fps)
-        return replace(clip, timestamps=None, start_time=None)
+        return _at_new_rate(clip)
     if trained and trained.fps:
         # Files like those whose rate the user corrected state a wrong rate too.
         is_wrong = trained.origins.get("fps") == "overridden" and trained.format == clip.format
         if clip.fps is None or is_wrong:
-            return replace(clip.with_facts("model", fps=trained.fps), timestamps=None, start_time=None)
+            return _at_new_rate(clip.with_facts("model", fps=trained.fps))
     return clip
+
+
+def _at_new_rate(clip: Clip) -> Clip:
+    """Times follow from the frame numbers. Where these say nothing of the start, the file's first time still does."""
+    return replace(clip, timestamps=None, start_time=None if clip.first_frame else clip.start_time)
 
 
 def _inherited(clip: Clip, fact: str, trained: Facts | None) -> bool:

@@ -7,15 +7,17 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jointwise.data import Clip, JointwiseError
+from jointwise.data import PRESETS, Clip, JointwiseError
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import make_clip
 from jointwise.io.parsing.channels import channel_count, channels_of, looks_normalised, split_channels
 from jointwise.io.parsing.errors import named_errors
+from jointwise.io.parsing.movement import clip_from_movement, is_movement
 from jointwise.io.parsing.text import has_suffix
 
 SHAPES = "(frames, joints, channels), (frames, people, joints, channels) or (frames, joints * channels)"
 _CROWD = 10
+_MEDIAPIPE = PRESETS["mediapipe33"]
 
 
 def clip_from_array(
@@ -26,7 +28,12 @@ def clip_from_array(
     scores: np.ndarray | None = None,
     **stated: Any,
 ) -> Clip:
-    """A clip from ``(frames, joints, channels)``, ``(frames, people, joints, channels)`` or a row a frame."""
+    """A clip from ``(frames, joints, channels)``, ``(frames, people, joints, channels)`` or a row a frame.
+
+    A data set of the movement package brings its own names and rate.
+    """
+    if is_movement(array):
+        return clip_from_movement(array, options, source)
     values = _four_axes(_numbers(array, source), options, source)
     confidence: np.ndarray | None
     if scores is not None and scores.size == math.prod(values.shape[:3]):
@@ -35,6 +42,12 @@ def clip_from_array(
         positions, confidence = split_channels(values, channels := channels_of(values, options, source))
         stated["guessed_channels"] = channels
     in_image = positions.shape[3] == 2 or options.image_size is not None
+    if positions.shape[2] == len(_MEDIAPIPE) and (options.skeleton or _MEDIAPIPE).name == _MEDIAPIPE.name:
+        stated["usual_up"] = "-y"
+        trained = options.trained
+        # A model that took such arrays at face value must go on doing so.
+        at_face_value = trained and trained.format == format and not (trained.normalised or trained.image_size)
+        in_image |= confidence is not None and not at_face_value
     normalised = in_image and looks_normalised(positions)
     return make_clip(
         positions, options, source=source, format=format, confidence=confidence, normalised=normalised, **stated

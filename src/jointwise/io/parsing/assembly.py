@@ -1,7 +1,9 @@
 """From the values that a reader found to a clip, with a note of which facts the file stated. Missing becomes NaN."""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,14 @@ import numpy as np
 from jointwise.data import Clip, JointwiseError, Skeleton, skeleton_for_count, skeleton_for_names
 from jointwise.data.clip import Origin
 from jointwise.io.options import ReadOptions
-from jointwise.io.parsing.channels import UNKNOWN_CHANNELS
+from jointwise.io.parsing.channels import UNKNOWN_CHANNELS, is_sentinel
+from jointwise.io.parsing.numbering import Times
 
 MAX_VALUES = 2_000_000_000
 """Coordinates in one clip: 45 hours of four people with 33 joints in 3D at 30 frames a second."""
 MAX_JOINTS = 2_000
 MAX_PEOPLE = 1_000
+_SAMPLED_FRAMES = 200
 
 
 def check_size(source: object, frames: int, people: int, joints: int, dims: int) -> None:
@@ -38,7 +42,8 @@ def make_clip(
     up: str | None = None,
     usual_up: str | None = None,
     fps: float | None = None,
-    timestamps: np.ndarray | Callable[[], np.ndarray | None] | None = None,
+    timestamps: np.ndarray | None = None,
+    times: Callable[[], Times | None] | None = None,
     person_ids: Sequence[str] | None = None,
     normalised: bool = False,
     placeholders: bool = True,
@@ -57,10 +62,11 @@ def make_clip(
         up: The up axis that the file or its format states.
         usual_up: The axis to assume if the bodies show no other. By default 2D has y down and 3D has y up.
         fps: The stated rate. By default it follows from the timestamps.
-        timestamps: ``(frames,)`` seconds, or a function that parses them, which the option ``fps`` spares.
+        timestamps: ``(frames,)`` seconds.
+        times: Parses a column of times. If the rate is known, only their start is used, and they may be faulty.
         person_ids: Names of the slots, where the file tracks people.
         normalised: Whether x and y are shares of the image's width and height.
-        placeholders: Whether the format may write a missing joint as all zeros or all -1.
+        placeholders: Whether the format may write a missing joint as all zeros, or as a sentinel such as -1 or -9999.
         stated: Other attributes of ``Clip``, such as ``first_frame``, ``start_time``, ``units`` and ``landmarks``.
     """
     with np.errstate(over="ignore", invalid="ignore"):
@@ -75,11 +81,15 @@ def make_clip(
     if guessed_channels:
         is_unknown = guessed_channels == UNKNOWN_CHANNELS
         origins["channels"] = "given" if options.channels else "unknown" if is_unknown else "inferred"
-    if options.fps:
-        origins["fps"] = "overridden" if fps or timestamps is not None else "given"
     if not stated.get("units"):
         origins["units"] = "inferred"
-    timestamps = None if options.fps else timestamps() if callable(timestamps) else timestamps
+    if times and (parsed := _if_sound(times) if options.fps or fps else times()):
+        timestamps, stated["start_time"] = None if fps else parsed.seconds, parsed.start
+    if options.fps:
+        origins["fps"] = "overridden" if fps or timestamps is not None else "given"
+        timestamps = None
+        if stated.get("first_frame"):
+            stated["start_time"] = None  # it follows from the given rate
     timestamps = None if timestamps is None else np.asarray(timestamps, dtype=np.float64)
     return Clip(
         positions,
@@ -97,14 +107,20 @@ def make_clip(
     )
 
 
+def _if_sound(times: Callable[[], Times | None]) -> Times | None:
+    with suppress(JointwiseError), warnings.catch_warnings(action="ignore"):
+        return times()
+    return None
+
+
 def missing(positions: np.ndarray, confidence: np.ndarray | None) -> np.ndarray:
-    """``(frames, people, joints)``: not finite, all zero, all -1, or of no confidence."""
+    """``(frames, people, joints)``: not finite, all zero, all one sentinel, or of no confidence."""
     first, *others = np.moveaxis(positions, 3, 0)
     absent, same = ~np.isfinite(first), np.ones(first.shape, dtype=bool)
     for axis in others:
         absent |= ~np.isfinite(axis)
         same &= axis == first
-    absent |= same & (first == -1)
+    absent |= same & is_sentinel(first)
     if confidence is not None:
         absent |= confidence <= 0
     zero = same & (first == 0) & ~absent
@@ -121,6 +137,13 @@ def missing(positions: np.ndarray, confidence: np.ndarray | None) -> np.ndarray:
     return absent | zero
 
 
+def body_extent(clip: Clip) -> float:
+    """The median of the bodies' longest extent along an axis."""
+    poses = clip.positions[:: 1 + clip.frames // _SAMPLED_FRAMES]
+    extents = (np.fmax.reduce(poses, axis=2) - np.fmin.reduce(poses, axis=2)).max(axis=2)
+    return float(np.median(extents[extents > 0])) if (extents > 0).any() else 0.0
+
+
 def _skeleton(
     source: object, count: int, stated: Skeleton | Sequence[str] | None, options: ReadOptions
 ) -> tuple[Skeleton, Origin]:
@@ -128,7 +151,7 @@ def _skeleton(
         return options.skeleton, "given"
     if stated is None or isinstance(stated, Skeleton):
         skeleton = stated or skeleton_for_count(count)
-        return skeleton, "inferred" if skeleton.guessed else "stated" if stated else "assumed"
+        return skeleton, "inferred" if skeleton.guessed else "assumed" if skeleton.name == "unnamed" else "stated"
     try:
         return skeleton_for_names(stated), "stated"
     except JointwiseError as error:
@@ -144,4 +167,4 @@ def _rate(timestamps: np.ndarray | None) -> float | None:
     # On an unsteady clock, a step must be far longer to show a drop.
     steps_in_medians = steps / np.median(steps)
     is_steady = np.median(abs(steps_in_medians - 1)) < 0.05
-    return float(1 / steps[steps_in_medians < (1.75 if is_steady else 4)].mean())
+    return round(float(1 / steps[steps_in_medians < (1.75 if is_steady else 4)].mean()), 9)

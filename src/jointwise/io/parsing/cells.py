@@ -1,6 +1,7 @@
-"""The cells of a table as people save it: text with any usual separator, or an Excel workbook."""
+"""The cells of a table as people save it: text with any usual separator, an Excel workbook, or Parquet."""
 
 import csv
+import io
 import math
 import os
 import re
@@ -8,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,11 +17,14 @@ from typing import Any, NamedTuple
 from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
 from jointwise.io.output import replacing
+from jointwise.io.parsing.text import open_text
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 TOP_ROWS = 50
 """How far down a table its header may be."""
 
+_FINGERPRINT_BYTES = 1 << 16
+_PARQUET_CELLS_AT_ONCE = 200_000
 _SEPARATORS = "\t;,|"  # of two that fit equally, the first
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+([eE][+-]?\d+)?\s*([;\t]|$))")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
@@ -61,10 +66,15 @@ def parse_number(text: str) -> float:
     return number
 
 
+def rate_in(cell: str) -> float | None:
+    """The frame rate in a cell of a header; None for anything but a number above zero."""
+    return max(parse_number(cell), 0) or None if is_number(cell) else None
+
+
 def iter_rows(path: Path, empty_width: float = math.inf) -> Generator[Row, None, None]:
     """The rows one at a time, for tables too long to hold as text. A blank one is kept if it has this many cells."""
     try:
-        for line, cells in _workbook_rows(path) if path.suffix.lower() == ".xlsx" else _text_rows(path):
+        for line, cells in _BINARY_ROWS.get(path.suffix.lower(), _text_rows)(path):
             stripped = list(map(str.strip, cells))
             if any(stripped) or len(stripped) >= empty_width:
                 yield Row(line, stripped)
@@ -80,10 +90,18 @@ def read_rows(path: str | os.PathLike[str]) -> list[Row]:
 def top_rows(path: Path) -> list[Row]:
     """The first rows, to recognise a table by; none if the file is no readable table."""
     try:
-        with closing(iter_rows(path)) as rows:
-            return list(islice(rows, TOP_ROWS))
-    except JointwiseError:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            return list(_top_rows(path, (status.st_size, status.st_mtime_ns, file.read(_FINGERPRINT_BYTES))))
+    except (JointwiseError, OSError):
         return []
+
+
+@lru_cache(maxsize=2)
+def _top_rows(path: Path, _version: object) -> list[Row]:
+    """Every reader of tables looks at them in turn."""
+    with closing(iter_rows(path)) as rows:
+        return list(islice(rows, TOP_ROWS))
 
 
 def find_header(rows: Iterable[Row], is_header: Callable[[Row], bool]) -> Row | None:
@@ -113,25 +131,31 @@ def _is_formula(text: str) -> bool:
 def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            top = list(islice(file, TOP_ROWS))
-            if declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0] if top else "", re.IGNORECASE):
-                top[0] = "\n"
-            separator = declared[1] if declared else _separator(top)
+        with open_text(path) as file:
+            top, separator = top_lines(file)
             # Strict, or a quote that is never closed would swallow the rest of the file.
             reader = csv.reader(chain(top, file), delimiter=separator, skipinitialspace=True, strict=True)
             for cells in reader:
                 yield line, cells
                 line = reader.line_num + 1
     except UnicodeDecodeError as error:
-        raise JointwiseError(f'{path}: not UTF-8 text; save it again as UTF-8 ("CSV UTF-8" in Excel)') from error
+        raise JointwiseError(f'{path}: its text is damaged; save it again as UTF-8 ("CSV UTF-8" in Excel)') from error
     except csv.Error as error:
         raise JointwiseError(f"{path}, line {line}: not a row of a table ({error}); check its quotes") from error
 
 
-def _separator(lines: list[str]) -> str:
+def top_lines(file: Iterable[str]) -> tuple[list[str], str]:
+    """The first lines of a table in text, and the separator of its cells."""
+    top = list(islice(file, TOP_ROWS))
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0] if top else "", re.IGNORECASE):
+        return ["\n", *top[1:]], declared[1]
+    return top, _separator(tuple(top))
+
+
+@lru_cache(maxsize=2)
+def _separator(top: tuple[str, ...]) -> str:
     """The character that splits the most lines, and the most evenly."""
-    lines = [_DECIMAL_COMMA.sub(".", line) if ";" in line or "\t" in line else line for line in lines]
+    lines = [_DECIMAL_COMMA.sub(".", line) if ";" in line or "\t" in line else line for line in top]
 
     def evenness(separator: str) -> int:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -166,3 +190,23 @@ def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 def _holds_table(sheet: Any) -> bool:
     """Whether a sheet has more than a cover's notes: at least two rows of several cells."""
     return sum(sum(value is not None for value in row) > 1 for row in islice(sheet.values, TOP_ROWS)) > 1
+
+
+def _parquet_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The rows that pandas would write as CSV, so that an index and several rows of header mean the same in both."""
+    import pandas as pd
+
+    try:
+        with path.open("rb") as file:
+            table = pd.read_parquet(file)
+    except ImportError as error:
+        raise JointwiseError(f"{path}: Parquet needs pyarrow; run: pip install pyarrow") from error
+    except Exception as error:  # each engine has errors of its own
+        raise JointwiseError(f"{path}: not a Parquet table ({str(error)[:200]}); export it again") from error
+    has_index = any(table.index.names) or table.columns.nlevels > 1
+    step = 1 + _PARQUET_CELLS_AT_ONCE // (1 + table.shape[1])
+    parts = (table[at : at + step].to_csv(header=not at, index=has_index) for at in range(0, len(table) or 1, step))
+    return enumerate(csv.reader(chain.from_iterable(map(io.StringIO, parts))), start=1)
+
+
+_BINARY_ROWS = {".xlsx": _workbook_rows, ".parquet": _parquet_rows}

@@ -11,6 +11,13 @@ UNKNOWN_CHANNELS = "xy?"
 _HIGHEST_CONFIDENCE = 1.5  # heat-map scores pass 1
 _FEWEST_PIXELS = 20  # larger than a room in metres
 _SAMPLED_FRAMES = 2_000
+_SMALL_SENTINELS = np.array([-1, -99, -999, -999.9, -999.99], dtype=np.float32)
+_LARGE_SENTINEL = 9999
+
+
+def is_sentinel(values: np.ndarray) -> np.ndarray:
+    """Where a value stands for a missing joint, if all its coordinates have it: -1, -999, 9999, -2147483648."""
+    return np.isin(values, _SMALL_SENTINELS) | (np.abs(values) >= _LARGE_SENTINEL)
 
 
 def split_channels(values: np.ndarray, channels: str) -> tuple[np.ndarray, np.ndarray | None]:
@@ -80,7 +87,8 @@ def channel_count(rows: np.ndarray, options: ReadOptions, source: object) -> int
 
 def _likely_counts(rows: np.ndarray, counts: list[int]) -> list[int]:
     """Counts that give a preset's number of joints and a compact body: a wrong count mixes axes, which scatters it."""
-    rows = np.nan_to_num(_sampled(rows).astype(np.float64), posinf=0, neginf=0)
+    rows = _sampled(rows)
+    rows = np.where(np.isfinite(rows) & ~(is_sentinel(rows) & (rows < 0)), rows, 0).astype(np.float64)
     frames = {count: rows.reshape(len(rows), -1, count) for count in counts}
     scatter = {count: joints.var(axis=1).mean() for count, joints in frames.items()}
     preset_sizes = {len(preset) for preset in PRESETS.values()}
@@ -115,7 +123,7 @@ def _sampled_points(values: np.ndarray) -> np.ndarray:
     for frames in (_sampled(values), values):  # the sample may miss the few frames that have somebody
         points = frames.reshape(-1, values.shape[-1])
         x, y = points[:, 0], points[:, 1]
-        points = points[np.isfinite(points).all(axis=1) & ~((x == y) & ((x == 0) | (x == -1)))]
+        points = points[np.isfinite(points).all(axis=1) & ~((x == y) & ((x == 0) | is_sentinel(x)))]
         if len(points):
             break
     return points

@@ -14,6 +14,7 @@ _CLOCK = re.compile(
     r"(?:[-_.,]?(?P<fraction>\d{1,9}))?(?=\D*$)"
 )
 _UNIX_TIME_DIGITS = 10
+_ANY_DATE = "20000101"  # for a time of day, which must not pass for a time in a video
 _SEPARATORS = " _-."
 
 
@@ -65,7 +66,7 @@ def _by_clock(names: Sequence[str]) -> dict[tuple[str, str], list[Place]]:
 
 def _clock_seconds(clock: re.Match[str]) -> float:
     epoch = datetime(1970, 1, 1)
-    day = datetime.fromisoformat(re.sub(r"\D", "", clock["date"])) if clock["date"] else epoch
+    day = datetime.fromisoformat(re.sub(r"\D", "", clock["date"] or _ANY_DATE))
     time = timedelta(**{unit: int(clock[unit]) for unit in ("hours", "minutes", "seconds")})
     return (day + time - epoch).total_seconds() + float(f"0.{clock['fraction'] or 0}")
 

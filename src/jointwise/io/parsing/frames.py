@@ -10,11 +10,9 @@ from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import check_size, make_clip
 from jointwise.io.parsing.channels import channel_count, channels_of, looks_normalised, split_channels
 from jointwise.io.parsing.frame_names import Place
+from jointwise.io.parsing.numbering import AS_FOUND, Numbering, Times
+from jointwise.io.parsing.places import Places, place, rejoin_untracked, repeats_before
 
-MAX_SKIPPED_FRAMES = 200_000
-"""How many frames a file's numbering may skip, beside a hundred for each frame that it holds."""
-MAX_TRACKS = 32
-"""A slot for each of more tracks, most of them brief, would make memory grow with the square of the length."""
 _LONGEST_STEP_SECONDS = 5
 
 
@@ -41,9 +39,9 @@ class Frame(NamedTuple):
     number: int | None = None
     seconds: float | None = None
 
-    def at(self, place: Place) -> "Frame":
+    def at(self, where: Place) -> "Frame":
         """This frame where its name puts it."""
-        return Frame(self.people, place.number, place.seconds if self.seconds is None else self.seconds)
+        return Frame(self.people, where.number, where.seconds if self.seconds is None else self.seconds)
 
 
 class Stack(NamedTuple):
@@ -54,6 +52,8 @@ class Stack(NamedTuple):
     person_ids: list[str] | None = None
     joints: tuple[str, ...] | None = None
     channels: str | None = None
+    first_frame: int = 0
+    start_time: float | None = None
 
     @property
     def joint_count(self) -> int:
@@ -92,6 +92,8 @@ class Stack(NamedTuple):
             guessed_channels=guessed,
             timestamps=self.timestamps,
             person_ids=self.person_ids,
+            first_frame=self.first_frame,
+            start_time=self.start_time,
             normalised=(in_image or positions.shape[3] == 2) and looks_normalised(positions),
             **stated,
         )
@@ -103,7 +105,11 @@ def points(values: Any, channels: int) -> np.ndarray:
 
 
 def stack(
-    frames: Sequence[Frame], options: ReadOptions, source: object, usual: tuple[int, int], first: int | None = None
+    frames: Sequence[Frame],
+    options: ReadOptions,
+    source: object,
+    usual: tuple[int, int],
+    numbering: Numbering = AS_FOUND,
 ) -> Stack:
     """Frames as arrays.
 
@@ -112,66 +118,61 @@ def stack(
         options: What the user said.
         source: The file, for messages.
         usual: The format's usual joints and channels, for a clip with nobody in it.
-        first: The number of a video's first frame, for formats that write nothing while nobody is seen.
+        numbering: How the format numbers frames.
     """
     if not frames:
         raise JointwiseError(f"{source}: it holds no frames; export it again")
-    rows, timestamps = _rows(frames, source, first)
-    present: dict[int, list[Person]] = {}
-    for row, frame in zip(rows, frames, strict=True):
-        present.setdefault(row, []).extend(frame.people)
-    everybody = [person for row in sorted(present) for person in present[row]]
+    rows, first_frame = _rows(frames, source, numbering)
+    times = _times(frames, rows, first_frame, source)
+    timed = Stack(np.empty(0), first_frame=first_frame or 0)
+    if times:
+        timed = timed._replace(timestamps=times.seconds - times.seconds[0], start_time=times.start)
+    order, length = np.argsort(rows, kind="stable"), int(rows.max()) + 1
+    everybody = [person for at in order for person in frames[at].people]
     if not everybody:
         skeleton = options.skeleton or (options.trained and options.trained.skeleton)
-        shape = (max(rows) + 1, 1, len(skeleton) if skeleton else usual[0], usual[1])
-        return Stack(np.full(shape, np.nan, dtype=np.float32), timestamps)
+        shape = (length, 1, len(skeleton) if skeleton else usual[0], usual[1])
+        check_size(source, *shape)
+        return timed._replace(values=np.full(shape, np.nan, dtype=np.float32))
 
     joints, columns = _joint_columns(everybody, source)
-    slots = _track_slots(everybody, list(present.values()))
-    people = len(slots) if slots else max(map(len, present.values()))
-    shape = (max(rows) + 1, people, len(joints or everybody[0].values), everybody[0].values.shape[1])
+    places = _places(everybody, np.repeat(rows[order], [len(frames[at].people) for at in order]))
+    shape = (length, places.people, len(joints or everybody[0].values), everybody[0].values.shape[1])
     check_size(source, *shape)
-    values = np.full(shape, np.nan, dtype=np.float32)
-    for row, listed in present.items():
-        for place, person in enumerate(listed):
-            values[row, slots.get(person.track, place)][columns[person.joints]] = person.values
+    values, person_ids = np.full(shape, np.nan, dtype=np.float32), places.person_ids
+    for row, slot, person in zip(places.frame.tolist(), places.slot.tolist(), everybody, strict=True):
+        values[row, slot][columns[person.joints]] = person.values
+    if person_ids:
+        values, person_ids = rejoin_untracked(values, person_ids)
     if joints and set(joints) == set(counted := [str(joint) for joint in range(len(joints))]):
         values, joints = values[:, :, [joints.index(joint) for joint in counted]], None  # numbers are no names
-    return Stack(values, timestamps, [str(track) for track in slots] or None, joints, everybody[0].channels)
+    return timed._replace(values=values, person_ids=person_ids, joints=joints, channels=everybody[0].channels)
 
 
-def _rows(frames: Sequence[Frame], source: object, first: int | None) -> tuple[list[int], np.ndarray | None]:
-    """Each frame's place in the clip, and the clip's timestamps."""
+def _rows(frames: Sequence[Frame], source: object, numbering: Numbering) -> tuple[np.ndarray, int | None]:
+    """Each frame's row in the clip, and the number of the first if they are numbered."""
     numbers = [frame.number for frame in frames if frame.number is not None]
-    seconds = np.array([frame.seconds for frame in frames], dtype=np.float64)
-    timed = len(frames) > 1 and np.isfinite(seconds).all() and np.ptp(seconds) > 0
-    if len(numbers) == len(frames):
-        rows = _numbered_rows(numbers, first, source)
-    else:
-        rows = np.argsort(np.argsort(seconds, kind="stable")).tolist() if timed else list(range(len(frames)))
-    if not timed:
-        return rows, None
-    order = np.argsort(rows, kind="stable")
-    timestamps = np.interp(np.arange(max(rows) + 1), np.take(rows, order), seconds[order] - seconds.min())
-    if (step := np.median(np.diff(timestamps)) if len(timestamps) > 1 else 0) > _LONGEST_STEP_SECONDS:
-        raise JointwiseError(
-            f"{source}: its frames are {step:,.0f} s apart, which is no sequence; give a video's frames"
-        )
-    return rows, timestamps
-
-
-def _numbered_rows(numbers: list[int], first: int | None, source: object) -> list[int]:
+    if len(numbers) < len(frames):
+        seconds = np.array([frame.seconds for frame in frames], dtype=np.float64)
+        order = np.argsort(seconds, kind="stable") if np.isfinite(seconds).all() else np.arange(len(frames))
+        return np.argsort(order), None
     runs = [number for at, number in enumerate(numbers) if not at or number != numbers[at - 1]]
     if len(set(runs)) < len(runs):
         raise JointwiseError(f"{source}: its frame numbers start over, as if of several videos; save a file a video")
-    most = MAX_SKIPPED_FRAMES + 100 * len(numbers)
-    start = min(numbers) if first is None or max(numbers) > most else min(first, *numbers)
-    if max(numbers) - start > most:
+    return numbering.rows(source, np.array(numbers))
+
+
+def _times(frames: Sequence[Frame], rows: np.ndarray, first_frame: int | None, source: object) -> Times | None:
+    seconds = np.array([frame.seconds for frame in frames], dtype=np.float64)
+    if not (np.isfinite(seconds).all() and np.ptp(seconds) > 0 and rows.any()):
+        return None
+    order = np.argsort(rows, kind="stable")
+    seconds = np.interp(np.arange(rows.max() + 1), rows[order], seconds[order])
+    if (step := np.median(np.diff(seconds))) > _LONGEST_STEP_SECONDS:
         raise JointwiseError(
-            f"{source}: its {len(runs):,} frames are numbered from {start:,} to {max(numbers):,}, which is no "
-            "sequence; number them as in the video"
+            f"{source}: its frames are {step:,.0f} s apart, which is no sequence; give a video's frames"
         )
-    return [number - start for number in numbers]
+    return Times.of(seconds, first_frame)
 
 
 def _joint_columns(
@@ -194,11 +195,9 @@ def _joint_columns(
     return tuple(column), {names: [column[name] for name in names] for names in longest_first}
 
 
-def _track_slots(everybody: list[Person], frames: list[list[Person]]) -> dict[str | None, int]:
-    """A slot for each track, or none if the file does not tell people apart."""
-    tracks = dict.fromkeys(person.track for person in everybody)
-    if None in tracks or len(tracks) > max(MAX_TRACKS, 2 * max(map(len, frames))):
-        return {}
-    if any(len({person.track for person in people}) < len(people) for people in frames):
-        return {}
-    return {track: slot for slot, track in enumerate(tracks)}
+def _places(everybody: list[Person], rows: np.ndarray) -> Places:
+    tracks: dict[str | None, int] = {}
+    track = np.array([tracks.setdefault(person.track, len(tracks)) for person in everybody])
+    named = track != tracks.get(None, -1)
+    # Some estimators give everybody the same number when they do not track.
+    return place(rows) if repeats_before(rows[named], track[named]).any() else place(rows, list(tracks), track)

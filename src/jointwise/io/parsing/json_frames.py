@@ -19,7 +19,8 @@ from jointwise.io.parsing.frame_names import videos_among
 from jointwise.io.parsing.frames import Frame, Stack, stack
 from jointwise.io.parsing.json_fields import Fields, fields_of, first_key, first_value, no_joints_in, number_in
 from jointwise.io.parsing.json_people import CROWD_KEYS, PEOPLE_KEYS, is_person, people_in
-from jointwise.io.parsing.text import opening, text_of
+from jointwise.io.parsing.numbering import LARGEST_COUNTER
+from jointwise.io.parsing.text import load_json, opening, text_of
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _CLIP_KEYS = ("frames", "data", "sequence", "results", "framedata")
@@ -27,7 +28,7 @@ _NUMBER_KEYS = ("frame", "frameindex", "frameidx", "framenumber", "framenum", "f
 _SECONDS_PER_UNIT = {"timestampms": 1e-3, "timems": 1e-3, "timestampusec": 1e-6, "timestampus": 1e-6}
 _TIME_KEYS = (*_SECONDS_PER_UNIT, "timestamp", "timestampsec", "timesec", "times", "time", "t")
 _LARGEST_FRAME_BYTES = 1 << 20
-_LARGEST_COUNTER = 10**9  # past this, a frame's id is a clock's reading
+_TICK = 1e-7  # a unit this fine is a device's, whose clock started before the recording
 
 
 class Dump(NamedTuple):
@@ -56,21 +57,21 @@ class JsonDumps:
     def read(self, path: Path, options: ReadOptions) -> Iterator[Dump]:
         about: Fields = {}
         if path.is_dir():
-            videos = FrameFiles(".json", self._is_frame).read(path, lambda file: _frame(json.loads(file.read_bytes())))
+            videos = FrameFiles(".json", self._is_frame).read(path, lambda file: _frame(load_json(file)))
         elif path.suffix.lower() in _LINE_SUFFIXES:
             lines = filter(str.strip, text_of(path).splitlines())
             videos = iter([(str(path), [_frame(json.loads(line)) for line in lines])])
         else:
-            saved = json.loads(path.read_bytes())
+            saved = load_json(path)
             about = fields_of(first_value(fields_of(saved), ("metadata", "meta", "videoinfo"))) | fields_of(saved)
             videos = iter([(str(path), _frames(saved))])
-        fps = first_value(about, ("fps", "framerate", "videofps"), int | float)
+        fps = next(filter(None, (number_in(about, key) for key in ("fps", "framerate", "videofps"))), None)
         names = first_value(about, ("jointnames", "landmarknames", "keypointnames"), list)
         for source, frames in videos:
             found = stack(_in_seconds(frames), options, source, self.usual)
             if names and len(names) == found.joint_count and not found.joints:
                 found = found._replace(joints=tuple(names))
-            yield Dump(source, found, fps or None)
+            yield Dump(source, found, fps)
 
     def _tells(self, path: Path) -> bool:
         return bool(self.telling.search(opening(path, ".json", *_LINE_SUFFIXES)))
@@ -79,8 +80,8 @@ class JsonDumps:
         if not self._tells(path) or path.stat().st_size > _LARGEST_FRAME_BYTES:
             return False
         try:
-            return len(_frames(json.loads(path.read_bytes()))) == 1
-        except (ValueError, TypeError, RecursionError):
+            return len(_frames(load_json(path))) == 1
+        except (ValueError, TypeError, ArithmeticError, RecursionError):
             return False
 
 
@@ -117,7 +118,7 @@ def _frame(node: Any) -> Frame:
 
 def _number(fields: Fields) -> int | None:
     numbers = (number_in(fields, key) for key in _NUMBER_KEYS if key in fields)
-    return next((int(n) for n in numbers if n is not None and n % 1 == 0 and n < _LARGEST_COUNTER), None)
+    return next((int(n) for n in numbers if n is not None and n % 1 == 0 and n < LARGEST_COUNTER), None)
 
 
 def _time(fields: Fields) -> float | None:
@@ -136,4 +137,5 @@ def _in_seconds(frames: list[Frame]) -> list[Frame]:
     if (step := np.median(steps)) == 1:  # a counter, not a clock
         return [frame._replace(seconds=None) for frame in frames]
     unit = min((1, 1e-3, 1e-6, 1e-7, 1e-9), key=lambda unit: abs(np.log(step * unit * 30)))
-    return [frame._replace(seconds=time) for frame, time in zip(frames, (times - times.min()) * unit, strict=True)]
+    seconds = (times - times.min() if unit <= _TICK else times) * unit
+    return [frame._replace(seconds=time) for frame, time in zip(frames, seconds, strict=True)]

@@ -1,12 +1,12 @@
 """Skeletons by preset name or from a JSON file."""
 
-import json
 import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jointwise.data import PRESETS, JointwiseError, Skeleton
+from jointwise.io.parsing.text import load_json
 
 
 def load_skeleton(skeleton: Skeleton | str | os.PathLike[str]) -> Skeleton:
@@ -19,8 +19,17 @@ def load_skeleton(skeleton: Skeleton | str | os.PathLike[str]) -> Skeleton:
     if not path.is_file():
         raise JointwiseError(f"{skeleton}: no such skeleton; give a JSON file or one of {', '.join(PRESETS)}")
     try:
-        return skeleton_from_json({"name": path.stem, **json.loads(path.read_bytes())})
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError, OSError) as error:
+        return skeleton_from_json({"name": path.stem, **load_json(path)})
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        IndexError,
+        OSError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise JointwiseError(
             f'{path}: not a skeleton ({error}); it needs "joints", a list of names, and may have "parents", '
             '"pairs" and "roles" that use those names'

@@ -1,6 +1,5 @@
 """AlphaPose's ``alphapose-results.json``: a list of detections, or people by image."""
 
-import json
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -8,12 +7,13 @@ from typing import Any
 
 from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import listed
-from jointwise.data.presets import ESTIMATOR_LAYOUTS
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.frame_names import Place, videos_among
 from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.layouts import estimator_layout
+from jointwise.io.parsing.numbering import AS_FOUND, Numbering
 from jointwise.io.parsing.reader import Format
-from jointwise.io.parsing.text import opening
+from jointwise.io.parsing.text import load_json, opening
 from jointwise.io.poses import openpose
 
 _IMAGE_SUFFIX = r"\.(?i:jpe?g|png|bmp|tiff?|webp)"
@@ -31,8 +31,7 @@ def _recognises(path: Path) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     people = {
-        re.sub(f"{_IMAGE_SUFFIX}$", "", image): found
-        for image, found in _people_by_image(json.loads(path.read_bytes())).items()
+        re.sub(f"{_IMAGE_SUFFIX}$", "", image): found for image, found in _people_by_image(load_json(path)).items()
     }
     videos = _videos(list(people), path)
     clips = []
@@ -41,8 +40,10 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
         frames = [Frame(people[place.name], place.number, place.seconds) for place in places]
         # AlphaPose calls a video's frames 0.jpg, 1.jpg and so on, and skips those without people.
         from_video = all(place.name == str(place.number) for place in places)
-        found = stack(frames, options, source, usual=(17, 3), first=0 if from_video else None)
-        joints = ESTIMATOR_LAYOUTS.get(found.joint_count)
+        found = stack(
+            frames, options, source, usual=(17, 3), numbering=Numbering(0, padded=True) if from_video else AS_FOUND
+        )
+        joints = estimator_layout(found.values)
         clips.append(found.clip(options, source=source, format=FORMAT.name, channels="xyc", joints=joints))
     return clips
 

@@ -12,10 +12,13 @@ from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import warn
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import make_clip
+from jointwise.io.parsing.markers import subjects
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.text import has_suffix
 
 _SIGNATURE = 0x50
+_BLOCK_BYTES = 512
+_LARGEST_WORD = 0xFFFF
 # Gait software stores its results among the points, and lists them under these parameters.
 _NOT_POSITIONS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
 
@@ -24,27 +27,30 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about analog channels and descriptions, which are not used
         reader = _open(path)
+        first, promised = reader.first_frame, reader.last_frame - reader.first_frame + 1
         samples = np.array([points[:, :4] for _, points, _ in reader.read_frames()])
     if not len(samples):
         raise JointwiseError(f"{path}: it holds no frames; export it again")
-    if len(samples) < (promised := int(reader.last_frame) - int(reader.first_frame) + 1):
+    if len(samples) < promised:
         warn(f"{path}: it promises {promised:,} frames but holds {len(samples):,}, which are read")
     names = _marker_names(reader)
     results = {name for group in _NOT_POSITIONS for name in _texts(reader, group)}
-    markers = [at for at, name in enumerate(names) if name not in results]
-    names, samples = [names[at] for at in markers], samples[:, markers]
-    positions = np.where(samples[..., 3:] < 0, np.nan, samples[..., :3])  # a negative residual marks a gap
-    subjects, names, columns = _subjects(names)
+    people = subjects({at: name for at, name in enumerate(names) if name not in results})
+    markers = list(dict.fromkeys(marker for columns in people.values() for marker in columns))
+    points = np.where(samples[..., 3:] < 0, np.nan, samples[..., :3])  # a negative residual marks a gap
+    points = np.pad(points, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)  # for markers that a subject lacks
+    positions = points[:, [[columns.get(marker, -1) for marker in markers] for columns in people.values()]]
     clip = make_clip(
-        positions[:, columns],
+        positions,
         options,
         source=path,
         format=FORMAT.name,
-        joints=names,
+        joints=markers,
         usual_up=_screen_up(reader, positions),
         units=next(iter(_texts(reader, "UNITS")), None),
         fps=float(reader.point_rate) or None,
-        person_ids=subjects,
+        person_ids=list(people) if len(people) > 1 else None,
+        first_frame=max(first - 1, 0),
     )
     return [clip]
 
@@ -65,10 +71,46 @@ def _open(path: Path) -> Any:
         def analog_per_frame(self) -> int:
             return int(self.header.analog_count) // max(1, int(self.analog_used))
 
+        def get_analog_transform(self) -> tuple[float, float]:
+            return 1, 0  # analog channels are not used, and their scales are often malformed
+
+        @property
+        def first_frame(self) -> int:
+            return _frames(self, len(data))[0]
+
+        @property
+        def last_frame(self) -> int:
+            return _frames(self, len(data))[1]
+
     data = path.read_bytes()
     if data[1:2] != bytes([_SIGNATURE]):
         raise JointwiseError(f"{path}: it does not start as a C3D file does; export it again")
     return Reader(io.BytesIO(data))
+
+
+def _frames(reader: Any, size: int) -> tuple[int, int]:
+    """The numbers of the first and the last frame. The header has only 16 bits for each."""
+    header = reader.header
+    first, last = int(header.first_frame), int(header.last_frame)
+    fields = [reader.get(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
+    if all(field and len(field.bytes) == 4 for field in fields):
+        start, end = (sum(int(word) << 16 * at for at, word in enumerate(_words(reader, field))) for field in fields)
+        if end >= max(start, last):
+            return start, end
+    if last == _LARGEST_WORD or last < first:
+        if long_frames := reader.get("POINT:LONG_FRAMES"):
+            count = long_frames.float_value if len(long_frames.bytes) == 4 else long_frames.uint16_value
+            return first, first + int(count) - 1
+        # Without a count, the frames go on to the file's end, and its last block is padded.
+        frame_bytes = (4 * int(reader.point_used) + int(header.analog_count)) * (4 if reader.point_scale < 0 else 2)
+        data_bytes = size - (int(header.data_block) - 1) * _BLOCK_BYTES
+        if data_bytes - _BLOCK_BYTES >= (last - first + 1) * frame_bytes:
+            return first, first + data_bytes // frame_bytes - 1
+    return first, last
+
+
+def _words(reader: Any, parameter: Any) -> np.ndarray:
+    return np.frombuffer(parameter.bytes, ">u2" if reader.proc_type == "MIPS" else "<u2")
 
 
 def _texts(reader: Any, parameter: str) -> list[str]:
@@ -91,18 +133,6 @@ def _screen_up(reader: Any, positions: np.ndarray) -> str:
     heights = positions[..., "xyz".index(letter)]
     is_down = "-" in stated and (heights < 0).sum() > (heights > 0).sum()
     return f"-{letter}" if is_down else letter
-
-
-def _subjects(names: list[str]) -> tuple[list[str] | None, list[str], list[list[int]]]:
-    """Subjects, marker names, and each subject's columns. ``Ann:LASI`` and ``Bob:LASI`` are two people."""
-    columns: dict[str, dict[str, int]] = {}
-    for at, name in enumerate(names):
-        subject, _, marker = name.rpartition(":")
-        columns.setdefault(subject, {})[marker] = at
-    first, *others = columns.values()
-    if not others or any(markers.keys() != first.keys() for markers in others):
-        return None, names, [list(range(len(names)))]
-    return list(columns), list(first), [[markers[name] for name in first] for markers in columns.values()]
 
 
 FORMAT = Format("c3d", lambda path: has_suffix(path, ".c3d"), _read)

@@ -1,6 +1,7 @@
 """DeepLabCut's tracks, as CSV or HDF5: columns named by scorer, individual if there are several, part and axis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -8,24 +9,29 @@ import numpy as np
 
 from jointwise.data import Clip, JointwiseError
 from jointwise.io.options import ReadOptions
-from jointwise.io.parsing.assembly import make_clip
+from jointwise.io.parsing.assembly import body_extent, make_clip, missing
 from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, find_header, iter_rows, top_rows
 from jointwise.io.parsing.channels import split_channels
 from jointwise.io.parsing.hdf5 import is_hdf5_with, open_hdf5
+from jointwise.io.parsing.numbering import AS_FOUND
 from jointwise.io.parsing.pandas_hdf5 import frame_groups, read_frame
+from jointwise.io.parsing.places import Places, place
 from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.blocks import read_blocks
 from jointwise.io.parsing.tables.columns import read_columns
-from jointwise.io.parsing.tables.coordinates import Coordinate, gather, stated_confidence
-from jointwise.io.parsing.tables.places import frames_from_numbers, place
+from jointwise.io.parsing.tables.coordinates import Coordinate, Poses, gather, stated_confidence
 from jointwise.io.parsing.tables.rows import place_rows
 from jointwise.io.parsing.text import has_suffix
 
 _CHANNELS = {"x": "x", "y": "y", "z": "z", "likelihood": "c"}
 _SCENERY = "single"  # the individual that holds a project's unique parts, such as the corners of an arena
+_SURE = 0.5
+_STILL = 0.25  # how far a fixed point strays, in lengths of an animal
+_SAMPLED_FRAMES = 2_000
 _STILLS = "its rows are images labelled for training, not a video's frames; give the output of analyze_videos"
 
-_Tracks = tuple[list[Coordinate], np.ndarray, np.ndarray]
-"""What each column holds, ``(rows,)`` frames and ``(rows, columns)`` numbers."""
+_Tracks = tuple[list[Coordinate], Places, np.ndarray]
+"""What each column holds, each row's frame, and ``(rows, columns)`` numbers."""
 
 
 def _recognises(path: Path) -> bool:
@@ -35,9 +41,14 @@ def _recognises(path: Path) -> bool:
 
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
-    coordinates, frames, numbers = _from_table(path) if has_suffix(path, *TABLE_SUFFIXES) else _from_hdf5(path)
-    poses = gather(path, coordinates, numbers)
-    places = place(frames, None)
+    coordinates, places, numbers = _from_table(path) if has_suffix(path, *TABLE_SUFFIXES) else _from_hdf5(path)
+
+    def gathered(columns: list[int]) -> Poses:
+        return gather(path, [coordinates[column] for column in columns], numbers[:, columns])
+
+    scenery = [column for column, coordinate in enumerate(coordinates) if coordinate.person == _SCENERY]
+    animals = [column for column, coordinate in enumerate(coordinates) if coordinate.person != _SCENERY]
+    poses = gathered(animals or scenery)
     if places.people > 1:
         raise JointwiseError(f"{path}: its frame numbers repeat; give each video's tracks as a file of their own")
     positions, scores = split_channels(places.spread(path, poses.values), poses.channels)
@@ -50,8 +61,23 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
         confidence=stated_confidence(positions, scores),
         usual_up="-y",  # triangulated tracks too are in a camera's axes
         person_ids=poses.people if any(poses.people) else None,
+        first_frame=places.first_frame,
     )
-    return [clip]
+    return [replace(clip, landmarks=_landmarks(gathered(scenery), clip)) if animals and scenery else clip]
+
+
+def _landmarks(scenery: Poses, animals: Clip) -> dict[str, tuple[float, ...]]:
+    """The median place of each unique part that stands still."""
+    positions, scores = split_channels(scenery.values[:: 1 + len(scenery.values) // _SAMPLED_FRAMES], scenery.channels)
+    scores = stated_confidence(positions, scores)
+    seen = ~missing(positions, scores) & (True if scores is None else scores >= _SURE)
+    landmarks = {}
+    for at, name in enumerate(scenery.joints):
+        if len(track := positions[seen[..., at], at]) and track.shape[1] == animals.dims:
+            middle = np.median(track, axis=0)
+            if np.quantile(np.linalg.norm(track - middle, axis=1), 0.8) <= _STILL * body_extent(animals):
+                landmarks[name] = tuple(middle.tolist())
+    return landmarks
 
 
 def _from_table(path: Path) -> _Tracks:
@@ -66,10 +92,11 @@ def _from_table(path: Path) -> _Tracks:
     coordinates = _coordinates(path, list(zip_longest(*names, fillvalue="")))
     # Saving the file again with pandas puts another index before the one under the levels' names.
     frame_column = levels["coords"].keys.index("coords")
-    columns = read_columns(path, rows, len(levels["coords"].cells), list(coordinates), {"frame": frame_column})
+    wanted = len(levels["coords"].cells), list(coordinates), {"frame": frame_column}
+    columns = read_blocks(path, levels["coords"].line + 1, *wanted) or read_columns(path, rows, *wanted)
     if columns.texts["frame"].distinct[0].startswith("labeled-data"):
         raise JointwiseError(f"{path}: {_STILLS}")
-    return list(coordinates.values()), place_rows(columns).frame, columns.numbers
+    return list(coordinates.values()), place_rows(columns), columns.numbers
 
 
 def _level(row: Row) -> str:
@@ -87,11 +114,12 @@ def _from_hdf5(path: Path) -> _Tracks:
     coordinates = _coordinates(path, [names[1:] if len(names) == 4 else ("", *names)[-2:] for names in columns])
     if index is None:
         raise JointwiseError(f"{path}: {_STILLS}")
-    return list(coordinates.values()), frames_from_numbers(path, index), values[:, list(coordinates)]
+    frame, first_frame = AS_FOUND.rows(path, index)
+    return list(coordinates.values()), place(frame, first_frame=first_frame), values[:, list(coordinates)]
 
 
 def _coordinates(path: Path, names: Sequence[tuple[str, ...]]) -> dict[int, Coordinate]:
-    """The columns of animals, from each column's part and axis, after its individual if it has one."""
+    """The columns of tracks, from each column's part and axis, after its individual if it has one."""
     found = {
         column: Coordinate("".join(individual), part, _CHANNELS[axis.lower()])
         for column, (*individual, part, axis) in enumerate(names)
@@ -99,7 +127,7 @@ def _coordinates(path: Path, names: Sequence[tuple[str, ...]]) -> dict[int, Coor
     }
     if len(found) < 2:
         raise JointwiseError(f"{path}: it has no body parts with x and y; give DeepLabCut's tracks, or a CSV table")
-    return {column: coordinate for column, coordinate in found.items() if coordinate.person != _SCENERY} or found
+    return found
 
 
 FORMAT = Format("deeplabcut", _recognises, _read)

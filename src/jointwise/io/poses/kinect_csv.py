@@ -1,5 +1,6 @@
 """Kinect rows without a header: a time if any, then x, y, z and a tracking state for each joint in SDK order."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 from pathlib import Path
@@ -10,9 +11,10 @@ from jointwise.data import PRESETS, Clip, JointwiseError
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import make_clip
 from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, is_number, iter_rows, parse_number, top_rows
+from jointwise.io.parsing.places import place
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.tables.columns import is_missing, read_columns
-from jointwise.io.parsing.tables.times import frame_seconds
+from jointwise.io.parsing.tables.times import frame_times
 from jointwise.io.parsing.text import has_suffix
 
 _SKELETONS = {len(PRESETS[name]): PRESETS[name] for name in ("kinect20", "kinect25")}
@@ -52,9 +54,9 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
         joints=_SKELETONS[joints],
         # Some recorders write only 0 and 1, for whether the joint was tracked.
         confidence=np.nan_to_num(states / 2 if (states == 2).any() else states),
-        timestamps=partial(frame_seconds, columns, "", np.arange(len(values))) if has_time else None,
+        times=partial(frame_times, columns, "", place(np.arange(len(values)))) if has_time else None,
     )
-    return [clip]
+    return [replace(clip, start_time=None)]  # the times are the sensor's
 
 
 FORMAT = Format("kinect-csv", _recognises, _read)

@@ -17,7 +17,7 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
 
 
 def _clip(dump: Dump, options: ReadOptions) -> Clip:
-    found = dump.stack.unflattened(options, dump.source)
+    found = dump.stack.unflattened(options, dump.source)._replace(start_time=None)  # the times are the sensor's
     is_azure = found.joint_count == 32
     return found.clip(
         options,

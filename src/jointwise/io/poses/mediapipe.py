@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from jointwise.data import PRESETS, Clip, Skeleton
-from jointwise.data.presets import ESTIMATOR_LAYOUTS, with_hands
+from jointwise.data.presets import with_hands
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.arrays import array_shape, load_array
 from jointwise.io.parsing.channels import looks_normalised
 from jointwise.io.parsing.frames import Stack
 from jointwise.io.parsing.json_frames import Dump, JsonDumps
+from jointwise.io.parsing.layouts import estimator_layout
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.text import has_suffix
 from jointwise.io.poses.npy_frames import npy_files, read_stacks
@@ -91,8 +92,9 @@ def _is_mediapipe(found: Stack) -> bool:
 
 def _joints(found: Stack, is_mediapipe: bool) -> Skeleton | Sequence[str] | None:
     if not found.joints:
-        layouts = _LAYOUTS if is_mediapipe else ESTIMATOR_LAYOUTS if found.channels == "xyc" else {}
-        return layouts.get(found.joint_count)
+        if is_mediapipe:
+            return _LAYOUTS.get(found.joint_count)
+        return estimator_layout(found.values) if found.channels == "xyc" else None
     if is_mediapipe and all(name.isdigit() and int(name) < len(_BODY) for name in found.joints):
         return [_BODY.joints[int(name)] for name in found.joints]
     return found.joints

@@ -1,6 +1,5 @@
 """MMPose's predictions, as its inferencer and its demo scripts save them."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from jointwise.data import PRESETS, Clip, Skeleton
-from jointwise.data.presets import ESTIMATOR_LAYOUTS
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.frame_folders import FrameFiles
 from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.layouts import estimator_layout
 from jointwise.io.parsing.reader import Format
-from jointwise.io.parsing.text import opening
+from jointwise.io.parsing.text import load_json, opening
 
 _VIDEO = re.compile(r'\s*(\{\s*"(meta_info|instance_info)"|\[\s*\{[^{\[]*"instances"\s*:)')
 _IMAGE = re.compile(r'\s*\[\s*\{(?=[^{}]*"keypoints")(?=[^{}]*"keypoint_scores")(?![^{}]*"frame)')
@@ -26,9 +25,9 @@ def _recognises(path: Path) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     if path.is_dir():
-        videos = _IMAGES.read(path, lambda file: _frame({"instances": json.loads(file.read_bytes())}))
+        videos = _IMAGES.read(path, lambda file: _frame({"instances": load_json(file)}))
         return [_clip(frames, {}, source, options) for source, frames in videos]
-    saved = json.loads(path.read_bytes())
+    saved = load_json(path)
     meta, listed = (saved.get("meta_info", {}), saved["instance_info"]) if isinstance(saved, dict) else ({}, saved)
     of_one_image = listed and "instances" not in listed[0]
     return [
@@ -57,17 +56,17 @@ def _clip(frames: list[Frame], meta: dict[str, Any], source: object, options: Re
         source=source,
         format=FORMAT.name,
         channels="xyzc" if lifted else "xyc",
-        joints=_joints(meta, found.joint_count, lifted),
+        joints=_joints(meta, found.values, lifted),
         up="z" if lifted else None,  # MMPose turns its 3D poses upright before it saves them
     )
 
 
-def _joints(meta: dict[str, Any], count: int, lifted: bool) -> Skeleton | Sequence[str] | None:
-    names = meta.get("keypoint_id2name", {})
+def _joints(meta: dict[str, Any], values: np.ndarray, lifted: bool) -> Skeleton | Sequence[str] | None:
+    names, count = meta.get("keypoint_id2name", {}), values.shape[2]
     # The whole-body preset knows the tree of the face and fingers, which MMPose's names for them do not give.
     if len(names) == count and meta.get("dataset_name") != "coco_wholebody":
         return [names[str(joint)] for joint in range(count)]
-    return PRESETS["h36m17"] if lifted and count == 17 else ESTIMATOR_LAYOUTS.get(count)
+    return PRESETS["h36m17"] if lifted and count == 17 else estimator_layout(values)
 
 
 _IMAGES = FrameFiles(".json", lambda path: bool(_IMAGE.match(opening(path, ".json"))))

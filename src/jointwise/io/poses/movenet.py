@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from jointwise.data import Clip
-from jointwise.data.presets import ESTIMATOR_LAYOUTS
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.arrays import array_shape, load_array
 from jointwise.io.parsing.frames import Frame, Person, points, stack
 from jointwise.io.parsing.json_frames import Dump, JsonDumps
+from jointwise.io.parsing.layouts import estimator_layout
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.text import has_suffix
 from jointwise.io.poses.npy_frames import npy_files
@@ -50,7 +50,7 @@ def _clip(dump: Dump, options: ReadOptions) -> Clip:
     found = dump.stack.unflattened(options, dump.source)
     if found.channels is None:  # bare numbers are in the model's order
         found = found._replace(values=found.values[..., [1, 0, 2]], channels="xyc")
-    joints = found.joints or ESTIMATOR_LAYOUTS.get(found.joint_count)
+    joints = found.joints or estimator_layout(found.values)
     return found.clip(options, source=dump.source, format=FORMAT.name, joints=joints, fps=dump.fps)
 
 

@@ -15,6 +15,7 @@ from jointwise.data.tracking import Tracking
 from jointwise.io.options import ReadOptions
 from jointwise.io.output import replacing
 from jointwise.io.parsing.arrays import SHAPES, clip_from_array, read_array
+from jointwise.io.parsing.numbering import Times
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.skeleton_file import skeleton_from_json, skeleton_to_json
 from jointwise.io.parsing.text import has_suffix
@@ -93,6 +94,7 @@ def _users_clip(arrays: dict[str, np.ndarray], path: Path, options: ReadOptions)
         raise JointwiseError(f"{path}: it holds {found}; save the joints under the name positions, as {SHAPES}")
     names = arrays["joint_names"].astype(str).tolist() if "joint_names" in arrays else None
     array = arrays[chosen[0]]
+    timestamps = arrays.get("timestamps")
     return clip_from_array(
         array.reshape(len(array), len(names), -1) if names and array.ndim == 2 else array,
         options,
@@ -101,7 +103,9 @@ def _users_clip(arrays: dict[str, np.ndarray], path: Path, options: ReadOptions)
         scores=next((arrays[key] for key in _CONFIDENCE_KEYS if key in arrays), None),
         joints=names,
         fps=float(arrays["fps"].item()) if "fps" in arrays else None,
-        timestamps=arrays.get("timestamps"),
+        timestamps=timestamps,
+        first_frame=int(arrays.get("first_frame", 0)),
+        start_time=None if timestamps is None else Times.of(timestamps).start,
         up=str(arrays["up"]) if "up" in arrays else None,
     )
 

@@ -1,22 +1,23 @@
 """OpenPose's ``--write_json``: a JSON file a frame."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jointwise.data import PRESETS, Clip, Skeleton
+from jointwise.data import PRESETS, Clip
 from jointwise.data.presets import OPENPOSE_MPI, with_hands
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.frame_folders import FrameFiles
 from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.layouts import best_fitting, estimator_layout
 from jointwise.io.parsing.reader import Format
-from jointwise.io.parsing.text import opening
+from jointwise.io.parsing.text import load_json, opening
 
-_BODIES = (PRESETS["body25"], PRESETS["coco18"], OPENPOSE_MPI)
-_LAYOUTS: dict[int, Skeleton] = {len(layout): layout for body in _BODIES for layout in (body, with_hands(body))}
+# Of bodies with as many joints, the default model's comes first.
+_BODIES = (PRESETS["body25"], PRESETS["body25b"], PRESETS["coco18"], OPENPOSE_MPI)
+_LAYOUTS = (*_BODIES, *map(with_hands, _BODIES))
 # The body's key in versions 1.1 and later, 1.0, and 0.1; then in the first CMU release, which AlphaPose can write.
 _BODY_KEYS = ("pose_keypoints_2d", "pose_keypoints", "body_parts", "joints")
 _FRAME = re.compile(r'\s*\{[^{\[]*"(people|bodies)"\s*:\s*\[\s*(\]|\{[^{]*"(pose_keypoints(_[23]d)?|body_parts)")')
@@ -49,10 +50,10 @@ def _is_frame(path: Path) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     clips = []
-    for source, frames in _FILES.read(path, lambda file: Frame(people_in(json.loads(file.read_bytes())))):
+    for source, frames in _FILES.read(path, lambda file: Frame(people_in(load_json(file)))):
         found = stack(frames, options, source, usual=(25, 3))
         channels = "xyzc" if found.values.shape[3] == 4 else "xyc"
-        joints = _LAYOUTS.get(found.joint_count)
+        joints = best_fitting(_LAYOUTS, found.values) or estimator_layout(found.values)
         # In 3D the axes are the first camera's, so y is down there too.
         clips.append(found.clip(options, source=source, format=FORMAT.name, channels=channels, joints=joints, up="-y"))
     return clips

@@ -9,11 +9,12 @@ import numpy as np
 
 from jointwise.data import PRESETS, Clip, Dataset, JointwiseError
 from jointwise.data.errors import listed
-from jointwise.data.presets import ESTIMATOR_LAYOUTS
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing import safe_pickle
 from jointwise.io.parsing.errors import named_errors
 from jointwise.io.parsing.frames import Frame, Person, Stack, stack
+from jointwise.io.parsing.layouts import estimator_layout
+from jointwise.io.parsing.numbering import Numbering
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.text import has_suffix, split_name
 
@@ -81,7 +82,7 @@ def _clip(annotation: Annotation, source: str, options: ReadOptions) -> Clip:
     else:
         raise JointwiseError(f"{source}: its keypoint is {values.shape}; save (people, frames, joints, 2 or 3)")
     is_kinect = found.joint_count == 25 and (channels or "xyz") != "xyc" and values.shape[-1] > 2
-    joints = PRESETS["kinect25"] if is_kinect else ESTIMATOR_LAYOUTS.get(found.joint_count)
+    joints = PRESETS["kinect25"] if is_kinect else estimator_layout(found.values)
     channels = channels or ("xyz" if is_kinect else None)
     return found.clip(options, source=source, format=FORMAT.name, channels=channels, joints=joints)
 
@@ -91,7 +92,9 @@ def _decompressed(annotation: Annotation, detections: np.ndarray, source: str, o
     numbers = np.asarray(annotation["frame_inds"]).tolist()
     frames = [Frame([Person(values)], number) for values, number in zip(detections, numbers, strict=True)]
     frames.append(Frame([], int(annotation["total_frames"]) - 1))
-    return stack(sorted(frames, key=lambda frame: frame.number or 0), options, source, (17, 3), first=0)
+    return stack(
+        sorted(frames, key=lambda frame: frame.number or 0), options, source, (17, 3), Numbering(0, padded=True)
+    )
 
 
 FORMAT = Format("pyskl", lambda path: has_suffix(path, ".pkl", ".pickle"), _read)

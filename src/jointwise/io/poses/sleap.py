@@ -1,23 +1,24 @@
 """SLEAP's analysis files, as HDF5 or CSV."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jointwise.data import Clip, JointwiseError, Skeleton, skeleton_for_names
+from jointwise.data import Clip, JointwiseError
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import check_size, make_clip
 from jointwise.io.parsing.cells import TABLE_SUFFIXES, top_rows
+from jointwise.io.parsing.edges import joined_nodes
 from jointwise.io.parsing.hdf5 import checked, is_hdf5_with, open_hdf5, texts
+from jointwise.io.parsing.numbering import Numbering
+from jointwise.io.parsing.places import place
 from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.clips import plain_schema, table_clips
 from jointwise.io.parsing.tables.columns import TextColumn
 from jointwise.io.parsing.tables.coordinates import stated_confidence
-from jointwise.io.parsing.tables.places import place
 from jointwise.io.parsing.text import has_suffix
-from jointwise.io.poses.table import read_table
 
 _CLIP_AXES = ["frame", "track", "node", "xy"]
 _MATLAB_AXES = ["track", "xy", "node", "frame"]
@@ -28,7 +29,7 @@ _FRAMES_AT_ONCE = 4_096
 def _recognises(path: Path) -> bool:
     if has_suffix(path, *TABLE_SUFFIXES):
         return any({"track", "frameidx", "instancescore"} <= set(row.keys) for row in top_rows(path))
-    return has_suffix(path, ".slp") or is_hdf5_with(path, _is_analysis)
+    return is_hdf5_with(path, _is_analysis)
 
 
 def _is_analysis(file: Any) -> bool:
@@ -38,11 +39,12 @@ def _is_analysis(file: Any) -> bool:
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     if has_suffix(path, *TABLE_SUFFIXES):
         # Frames with no animal have no row, and the numbers are the video's own.
-        return read_table(path, options, FORMAT.name, first_frame=0)
+        return table_clips(path, plain_schema(path), options, numbering=Numbering(0, padded=True), format=FORMAT.name)
     with open_hdf5(path) as file:
         if not _is_analysis(file):
             raise JointwiseError(f"{path}: not an analysis file; in SLEAP, choose File > Export Analysis HDF5")
-        skeleton = _skeleton(path, file)
+        edges = checked(file["edge_inds"])[()].reshape(-1, 2).astype(int).tolist() if "edge_inds" in file else []
+        joints = joined_nodes(texts(file["node_names"]), edges, options)
         values, person_ids = _tracks(path, file)
     positions, scores = values[..., :-1], values[..., -1]
     clip = make_clip(
@@ -50,7 +52,7 @@ def _read(path: Path, options: ReadOptions) -> list[Clip]:
         options,
         source=path,
         format=FORMAT.name,
-        joints=skeleton if options.skeleton is None else skeleton.joints,
+        joints=joints,
         confidence=stated_confidence(positions, scores),
         person_ids=person_ids,
     )
@@ -75,12 +77,12 @@ def _tracks(path: Path, file: Any) -> tuple[np.ndarray, list[str] | None]:
         instances.append(np.dstack([points[occupied], scores[occupied]])[:, np.newaxis])
         places.append(np.argwhere(occupied) + np.array([start, 0]))
     frame, track = np.concatenate(places).T
-    values, person_ids = np.full((0, 1, joints, dims + 1), np.nan, dtype=np.float32), None
-    if len(frame):
-        names = texts(file["track_names"]) if "track_names" in file else []
-        placed = place(frame, TextColumn.of(names, track) if len(set(names)) == count else None)
-        values, person_ids = placed.spread(path, np.concatenate(instances)), placed.person_ids
-    return np.pad(values, [(0, frames - len(values)), (0, 0), (0, 0), (0, 0)], constant_values=np.nan), person_ids
+    if not len(frame):
+        return np.full((frames, 1, joints, dims + 1), np.nan, dtype=np.float32), None
+    names = texts(file["track_names"]) if "track_names" in file else []
+    used = TextColumn.of(names, track) if len(set(names)) == count else None
+    placed = place(frame, used.names, used.codes) if used else place(frame)
+    return placed.spread(path, np.concatenate(instances), frames=frames), placed.person_ids
 
 
 def _axes(file: Any) -> list[str]:
@@ -95,30 +97,6 @@ def _block(dataset: Any, axes: list[str], start: int) -> np.ndarray:
         tuple(slice(start, start + _FRAMES_AT_ONCE) if axis == "frame" else slice(None) for axis in axes)
     ]
     return block.transpose([axes.index(axis) for axis in _CLIP_AXES if axis in axes])
-
-
-def _skeleton(path: Path, file: Any) -> Skeleton:
-    """The skeleton of the nodes' names, joined by the file's edges if they form a tree."""
-    try:
-        named = skeleton_for_names(texts(file["node_names"]))
-    except JointwiseError as error:
-        raise JointwiseError(f"{path}: {error}") from error
-    edges = checked(file["edge_inds"])[()].reshape(-1, 2).astype(int).tolist() if "edge_inds" in file else []
-    parents = _tree(len(named), edges)
-    return named if parents is None else replace(named, parents=parents)
-
-
-def _tree(count: int, edges: list[list[int]]) -> tuple[int, ...] | None:
-    """Each node's parent, from a root that no edge points to; None unless the edges join all nodes without a loop."""
-    if len(edges) != count - 1:
-        return None
-    root = min(set(range(count)) - {target for _, target in edges})
-    parents, reached = {root: -1}, [root]
-    for node in reached:
-        children = {other for edge in edges if node in edge for other in edge} - parents.keys()
-        parents |= dict.fromkeys(children, node)
-        reached += children
-    return tuple(parents[node] for node in range(count)) if parents.keys() == set(range(count)) else None
 
 
 FORMAT = Format("sleap", _recognises, _read)

@@ -1,6 +1,6 @@
-"""TRC marker files, as Motion Analysis, OpenSim and Pose2Sim write them."""
+"""TRC marker files, as Motion Analysis, OpenSim, Pose2Sim and Sports2D write them."""
 
-from functools import partial
+from dataclasses import replace
 from itertools import dropwhile
 from pathlib import Path
 
@@ -9,59 +9,62 @@ import numpy as np
 from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import warn
 from jointwise.io.options import ReadOptions
-from jointwise.io.parsing.assembly import make_clip
-from jointwise.io.parsing.cells import TABLE_SUFFIXES, Row, find_header, is_number, iter_rows, parse_number, top_rows
+from jointwise.io.parsing.assembly import body_extent
+from jointwise.io.parsing.cells import Row, column_key, find_header, is_number, iter_rows, rate_in
+from jointwise.io.parsing.markers import marker_schema
+from jointwise.io.parsing.numbering import Numbering
 from jointwise.io.parsing.reader import Format
-from jointwise.io.parsing.tables.columns import read_columns
-from jointwise.io.parsing.tables.rows import place_rows
-from jointwise.io.parsing.tables.times import frame_seconds
+from jointwise.io.parsing.tables.clips import table_clips, table_top
 from jointwise.io.parsing.text import has_suffix
+
+_TALLEST_METRES = 20
 
 
 def _recognises(path: Path) -> bool:
-    if has_suffix(path, *TABLE_SUFFIXES):
-        return any(row.keys[0] == "pathfiletype" for row in top_rows(path)[:1])
-    return has_suffix(path, ".trc")
+    return has_suffix(path, ".trc") or any(column_key(row.cells[0]) == "pathfiletype" for row in table_top(path))
 
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     rows = iter_rows(path)
     keys = find_header(rows, lambda row: "datarate" in row.keys)
-    stated = next(rows, None)
-    header = find_header(rows, lambda row: "time" in row.keys)
-    if keys is None or stated is None or header is None:
+    values = next(rows, None)
+    header = find_header(rows, lambda row: "time" in row.keys[1:])
+    if keys is None or values is None or header is None:
         raise JointwiseError(f"{path}: it lacks TRC's rows that start with DataRate and Frame#; export it again")
-    facts = {key: parse_number(cell) for key, cell in zip(keys.keys, stated.cells, strict=False) if is_number(cell)}
-    frame_column = header.keys.index("time") - 1
+    stated = dict(zip(keys.keys, values.cells, strict=False))
+    frame_column = header.keys.index("time", 1) - 1
     # Nokov's files have a Timestamp column after the time.
     first = frame_column + (3 if "timestamp" in header.keys else 2)
     markers = _markers(header, first)
     if not markers:
         raise JointwiseError(f"{path}: it names no markers; label them, and export it again")
     width = first + 3 * len(markers)
+    labels = dict(zip(range(first, width, 3), markers, strict=True))
     frames = dropwhile(lambda row: not is_number(row.cell(frame_column)), rows)
-    # Unlabelled markers may follow in columns that the header does not name.
-    body = (Row(line, cells[:width]) for line, cells in frames)
-    columns = read_columns(path, body, width, range(first, width), {"frame": frame_column, "time": frame_column + 1})
-    places = place_rows(columns)
-    if places.people > 1:
-        raise columns.error(np.argmax(places.slot), "an earlier row has the same frame; number the frames again")
-    if len(columns.lines) < facts.get("numframes", 0):
-        warn(f"{path}: its header promises {facts['numframes']:.0f} frames, but it holds {len(columns.lines)}")
-    # The stated rate is exact where the times are rounded.
-    fps = max(facts.get("datarate", 0), 0) or None
-    positions = places.spread(path, columns.numbers.reshape(len(columns.lines), 1, -1, 3))
-    clip = make_clip(
-        positions,
+    (clip,) = table_clips(
+        path,
+        marker_schema(header.line + 1, width, labels, {"frame": frame_column, "time": frame_column + 1}),
         options,
-        source=path,
+        rows=(Row(line, cells[:width]) for line, cells in frames),  # unlabelled markers may follow without names
+        numbering=Numbering(1),
         format=FORMAT.name,
-        joints=markers,
-        units=stated.cell(keys.keys.index("units")) or None if "units" in keys.keys else None,
-        fps=fps,
-        timestamps=None if fps else partial(frame_seconds, columns, "seconds", places.frame),
+        units=stated.get("units") or None,
+        fps=rate_in(stated.get("datarate", "")),  # it is exact where the times are rounded
+        usual_up="y",
     )
-    return [clip]
+    if clip.frames < (promised := rate_in(stated.get("numframes", "")) or 0):
+        warn(f"{path}: its header promises {promised:.0f} frames, but it holds {clip.frames}")
+    return [clip if clip.is_empty or np.nan_to_num(clip.positions[..., 2]).any() else _flat(clip)]
+
+
+def _flat(clip: Clip) -> Clip:
+    """Sports2D fills z with zeros, counts frames from 0, and says metres also where it writes an image's pixels."""
+    flat = replace(clip, positions=clip.positions[..., :2])
+    if clip.first_frame and clip.fps and round((clip.start_time or 0) * clip.fps) == clip.first_frame + 1:
+        flat = replace(flat, first_frame=clip.first_frame + 1)
+    if clip.units == "m" and body_extent(flat) > _TALLEST_METRES:
+        return flat.with_facts("stated", up="-y", units="pixels")
+    return flat
 
 
 def _markers(header: Row, first: int) -> list[str]:

@@ -1,22 +1,24 @@
 """Ultralytics YOLO's pose text: a row a person of class, box, keypoints, and perhaps a score and a track."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from jointwise.data import Clip, JointwiseError
+from jointwise.data import PRESETS, Clip, JointwiseError, Skeleton
 from jointwise.data.errors import warn
-from jointwise.data.presets import ESTIMATOR_LAYOUTS
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.frame_folders import FrameFiles
 from jointwise.io.parsing.frames import Frame, Person, points, stack
+from jointwise.io.parsing.numbering import Numbering
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.text import opening, text_of
 
 _KEYPOINTS_START = 5  # after the class and the box's centre and size
-_USUAL_JOINTS = (17, 21)
+_LAYOUTS = {len(PRESETS[name]): PRESETS[name] for name in ("coco17", "hand21")}
+_POSES_SAMPLED = 200
 _SHARE = r"[ \t]+(?:0(?:\.\d+)?|1(?:\.0+)?|\d(?:\.\d+)?e-\d+)"
 _ROW = re.compile(rf"\s*(\d{{1,3}})(?:{_SHARE}){{4}}(?:[ \t]+[-+.\de]+){{4,}}\s*")
 _ROWS_SAMPLED = 20
@@ -45,46 +47,82 @@ def _recognises(path: Path) -> bool:
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     def image(file: Path) -> Frame:
-        return Frame([_person(row, options) for row in _rows(text_of(file).splitlines())])
+        return Frame([Person(row) for row in _rows(text_of(file).splitlines())])
 
-    videos = _FILES.read(path, image) if path.is_dir() else [(str(path), _appended_frames(path, options))]
-    clips = []
-    for source, frames in videos:
-        # A video's frames count from 1, and those without people get no file.
-        found = stack(frames, options, source, usual=(17, 3), first=1)
-        channels, joints = "xyc"[: found.values.shape[3]], ESTIMATOR_LAYOUTS.get(found.joint_count)
-        clips.append(found.clip(options, source=source, format=FORMAT.name, channels=channels, joints=joints))
-    return clips
+    return [_clip(frames, source, options, appended=not path.is_dir()) for source, frames in _FILES.read(path, image)]
+
+
+def _clip(frames: list[Frame], source: str, options: ReadOptions, appended: bool) -> Clip:
+    """``frames`` hold whole rows, since only the rows together show how one divides."""
+    rows = [person.values for frame in frames for person in frame.people]
+    joints, channels = _division(rows, options) if rows else (17, 3)
+    frames = [
+        frame._replace(people=[_person(row.values, joints, channels) for row in frame.people]) for frame in frames
+    ]
+    if appended and rows:
+        frames = _appended_frames(source, rows, list(frames[0].people))
+    # A video's frames count from 1, and those without people get no file.
+    found = stack(frames, options, source, usual=(joints, channels), numbering=Numbering(1, padded=True))
+    layout = _LAYOUTS.get(found.joint_count) or Skeleton.unnamed(found.joint_count)
+    return found.clip(options, source=source, format=FORMAT.name, channels="xyc"[:channels], joints=layout)
 
 
 def _rows(lines: Iterable[str]) -> list[np.ndarray]:
     return [np.array(cells, dtype=np.float32) for line in lines if (cells := line.split())]
 
 
-def _person(row: np.ndarray, options: ReadOptions) -> Person:
-    joints, channels = _layout(len(row), options)
+def _person(row: np.ndarray, joints: int, channels: int) -> Person:
     keypoints, extras = np.split(row[_KEYPOINTS_START:], [joints * channels])
     is_tracked = len(extras) == 2 or (len(extras) == 1 and extras[0] >= 1)  # a score is below 1
     return Person(points(keypoints, channels), str(int(extras[-1])) if is_tracked else None)
 
 
-def _layout(columns: int, options: ReadOptions) -> tuple[int, int]:
-    trained = options.trained and options.trained.skeleton
-    counts = [len(options.skeleton)] if options.skeleton else [*_USUAL_JOINTS, *([len(trained)] if trained else [])]
-    for joints in counts:
-        for channels in (len(options.channels),) if options.channels in ("xy", "xyc") else (3, 2):
-            if 0 <= columns - _KEYPOINTS_START - joints * channels <= 2:
-                return joints, channels
-    raise JointwiseError(
-        f"a row has {columns} columns, which do not fit {' or '.join(map(str, counts))} keypoints; "
-        "give the model's keypoints with `skeleton`, or export it again if it is cut short"
-    )
+def _division(rows: list[np.ndarray], options: ReadOptions) -> tuple[int, int]:
+    """How many keypoints a row has, and how many values each. 41 columns may be 12 of three, or 17 or 18 of two."""
+    widths = [len(row) - _KEYPOINTS_START for row in rows]
+    width = Counter(widths).most_common(1)[0][0]
+    table = np.array([row for row in rows if len(row) - _KEYPOINTS_START == width])
+    table = table[:: 1 + len(table) // _POSES_SAMPLED]
+    possible = [
+        (joints, channels)
+        for channels in ((len(options.channels),) if options.channels in ("xy", "xyc") else (3, 2))
+        for joints in ([len(options.skeleton)] if options.skeleton else (width // channels, width // channels - 1))
+        if joints > 1 and min(widths) - joints * channels >= 0 and max(widths) - joints * channels <= 2
+        if width - joints * channels < 2 or not (table[:, -1] % 1).any()  # a score, then a track
+    ]
+    if not possible:
+        wanted = f"the {len(options.skeleton)} keypoints of `skeleton`" if options.skeleton else "one model's keypoints"
+        columns = " or ".join(str(count + _KEYPOINTS_START) for count in sorted({min(widths), max(widths)}))
+        raise JointwiseError(
+            f"its rows have {columns} columns, which do not fit {wanted}; if one is cut short, export it again"
+        )
+    trained = options.trained and (len(options.trained.skeleton), len(options.trained.channels))
+    if trained and trained in possible:
+        return trained
+    return _likeliest(possible, table)
 
 
-def _appended_frames(path: Path, options: ReadOptions) -> list[Frame]:
+def _likeliest(possible: list[tuple[int, int]], table: np.ndarray) -> tuple[int, int]:
+    """A wrong division mixes x, y and scores, which throws keypoints out of their box and apart from each other."""
+    inside, steps = {}, {}
+    for joints, channels in possible:
+        xy = table[:, _KEYPOINTS_START:][:, : joints * channels].reshape(len(table), joints, channels)[..., :2]
+        seen = np.count_nonzero(xy, axis=2) > 0
+        in_box = (abs(xy - table[:, np.newaxis, 1:3]) <= 0.6 * table[:, np.newaxis, 3:5]).all(axis=2)
+        inside[joints, channels] = in_box[seen].sum() / max(seen.sum(), 1)
+        both = seen[:, 1:] & seen[:, :-1]
+        steps[joints, channels] = np.linalg.norm(np.diff(xy, axis=1), axis=2)[both].sum() / max(both.sum(), 1)
+    likely = [each for each in possible if inside[each] >= max(inside.values()) - 0.1]
+    usual = [each for each in likely if each[0] in _LAYOUTS and each[1] == 3]
+    likely = usual or [each for each in likely if 0.7 * steps[each] <= min(map(steps.__getitem__, likely))]
+    if len({channels for _, channels in likely}) > 1:
+        readings = " or ".join(f"{joints} keypoints of {channels} values" for joints, channels in likely)
+        raise JointwiseError(f"its rows of {table.shape[1]} columns may be {readings}; give `skeleton` or `channels`")
+    return min(likely)  # a last value that is always a whole number is a track
+
+
+def _appended_frames(source: str, rows: list[np.ndarray], people: list[Person]) -> list[Frame]:
     """One file is one image, unless YOLO kept appending a stream's frames to it."""
-    rows = _rows(text_of(path).splitlines())
-    people = [_person(row, options) for row in rows]
     if all(person.track for person in people):
         frames = _split_at_repeated_tracks(people)
     elif not _repeats_boxes(rows):
@@ -93,11 +131,11 @@ def _appended_frames(path: Path, options: ReadOptions) -> list[Frame]:
         frames = [[person] for person in people]
     else:
         raise JointwiseError(
-            f"{path}: it holds several people over many frames, and nothing marks where a frame ends; "
+            f"{source}: it holds several people over many frames, and nothing marks where a frame ends; "
             "run YOLO on a video file, which gives a text file a frame, or with tracking"
         )
     if len(frames) > 1:
-        warn(f"{path}: its rows are read as {len(frames):,} successive frames; any without people are lost")
+        warn(f"{source}: its rows are read as {len(frames):,} successive frames; any without people are lost")
     return [Frame(people) for people in frames]
 
 

@@ -14,6 +14,7 @@ from jointwise.data.errors import warn
 from jointwise.io.parsing.cells import Row
 
 _MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
+_EXACT_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class TextColumn:
         """The column without the cells that no row has."""
         used, codes = np.unique(codes, return_inverse=True)
         return cls([distinct[code] for code in used], codes)
+
+    @property
+    def names(self) -> list[str | None]:
+        """The distinct cells, with None for those that stand for nothing."""
+        return [None if is_missing(cell) else cell for cell in self.distinct]
 
     def ignoring_case(self) -> "TextColumn":
         """The column with cells that differ only in case merged, under their first spelling."""
@@ -58,6 +64,8 @@ class Columns:
     def parsed(self, role: str, parse: Callable[[str], float], remedy: str) -> np.ndarray:
         """``(rows,)`` float64 values of a text column. Each distinct cell is parsed once."""
         column = self.texts[role]
+        if all(map(str.isdecimal, column.distinct)) and max(map(len, column.distinct)) < _EXACT_DIGITS:
+            return np.array(column.distinct, dtype=np.float64)[column.codes]
         values = np.empty(len(column.distinct))
         for code, cell in enumerate(column.distinct):
             try:

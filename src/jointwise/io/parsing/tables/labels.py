@@ -5,18 +5,19 @@ from collections import defaultdict
 import numpy as np
 
 from jointwise.data import Segment
+from jointwise.io.parsing.places import Places
 from jointwise.io.parsing.tables.columns import TextColumn
-from jointwise.io.parsing.tables.places import Places
 
 
 def label_runs(labels: TextColumn, places: Places) -> list[Segment]:
-    """Runs of one label, for each person if several are tracked. Empty cells are background."""
+    """Runs of one label in the file's frames, for each person if several are tracked. Empty cells are background."""
+    frames = places.frame + places.first_frame
     if places.person_ids is None or places.people == 1:
-        return _runs(labels.distinct, labels.codes, places.frame, None)
+        return _runs(labels.distinct, labels.codes, frames, None)
     segments = []
     for slot, person in enumerate(places.person_ids):
         rows = places.slot == slot
-        segments += _runs(labels.distinct, labels.codes[rows], places.frame[rows], person)
+        segments += _runs(labels.distinct, labels.codes[rows], frames[rows], person)
     return sorted(segments, key=lambda segment: segment.start_frame)
 
 

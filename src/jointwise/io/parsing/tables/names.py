@@ -21,9 +21,10 @@ def _whole_word(words: str) -> re.Pattern[str]:
 _NUMBERING = "id idx index number num no nr"
 # For each role, the names that its column may have, the likeliest first.
 _ROLE_KEYS = {
-    "frame": _keys("frame", f"{_NUMBERING} s count counter name"),
+    "frame": [*_keys("frame", f"{_NUMBERING} s count counter name"), "fnum"],
     "person": _keys("track tracking tracker person individual animal body player skeleton", f"{_NUMBERING} name"),
     "joint": _keys("joint landmark keypoint bodypart node marker point part kp lm", f"name type {_NUMBERING} s"),
+    "part": _keys("type model"),  # of the body, where joints are numbered within each
     "clip": _keys("clip sequence video recording trial take subject participant file", f"{_NUMBERING} name"),
     "label": _keys("label class action activity behavior behaviour", "s name"),
 }

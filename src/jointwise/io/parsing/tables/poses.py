@@ -8,9 +8,10 @@ import numpy as np
 
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.channels import channel_count, channels_of
+from jointwise.io.parsing.places import Places
 from jointwise.io.parsing.tables.columns import Columns, is_missing
 from jointwise.io.parsing.tables.coordinates import Poses, gather
-from jointwise.io.parsing.tables.places import Places
+from jointwise.io.parsing.tables.holistic import without_face, without_unnamed_face
 from jointwise.io.parsing.tables.schema import Schema
 
 _NUMBERED_JOINT = re.compile(r"(\D*)(\d{1,6})(?:\.0)?")
@@ -23,19 +24,27 @@ def poses_of(columns: Columns, schema: Schema, places: Places, options: ReadOpti
         flat = columns.numbers if any(schema.names) else _without_trailing_separators(columns.numbers, options)
         values = flat.reshape(len(flat), 1, -1, channel_count(flat, options, source))
         joints = [str(number) for number in range(values.shape[2])]
-        return Poses(places.spread(source, values), people, joints, channels_of(values, options, source))
-    in_row, _, joints, channels = gather(source, schema.coordinates, columns.numbers)
+        poses = Poses(places.spread(source, values), people, joints, channels_of(values, options, source))
+        return poses if options.skeleton and len(options.skeleton) == len(joints) else without_unnamed_face(poses)
+    in_row, side_by_side, joints, channels = gather(source, schema.coordinates, columns.numbers)
     if named_in_rows := columns.texts.get("joint"):
         values, joints = places.spread(source, in_row, named_in_rows.codes), named_in_rows.distinct
         # A row that names no joint stands for a frame with nobody in it.
         named = [joint for joint, name in enumerate(joints) if not is_missing(name)]
         values, joints = values[:, :, named], [joints[joint] for joint in named]
     else:
-        values, people = places.spread(source, in_row), people if in_row.shape[1] == 1 else []
+        values = places.spread(source, in_row)
+        if in_row.shape[1] > 1:
+            people = side_by_side if schema.is_exact and places.people == 1 else []
+    if schema.is_exact:
+        return Poses(values, people, joints, channels)
     if numbers := _joint_numbers(joints):
         order = np.argsort(numbers, kind="stable")
         values, joints = values[:, :, order], [joints[joint] for joint in order]
-    return Poses(values, people, joints, channels)
+    poses = Poses(values, people, joints, channels)
+    if options.skeleton and len(options.skeleton) == len(joints):
+        return poses
+    return without_unnamed_face(poses) if numbers else without_face(poses)
 
 
 def joint_names(joints: list[str], options: ReadOptions) -> tuple[list[str] | None, ReadOptions]:

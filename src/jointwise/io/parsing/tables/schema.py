@@ -27,6 +27,7 @@ class Schema:
         numeric: The columns of joints.
         coordinates: What each of those holds, if their names say.
         roles: The columns for a row's ``frame``, ``time``, ``person``, ``joint``, ``clip`` and ``label``.
+        is_exact: Whether its format names the people and the joints. ``M1`` is then a name, and not a number.
     """
 
     first_line: int
@@ -34,6 +35,7 @@ class Schema:
     numeric: list[int]
     coordinates: list[Coordinate]
     roles: dict[str, int]
+    is_exact: bool = False
 
 
 def find_schema(top: Sequence[Row]) -> Schema | None:
@@ -68,6 +70,8 @@ def _named(names: list[str], header: Row, below: Sequence[Row]) -> Schema | None
         roles["joint"] = column
     if not points or (points == 1 and "joint" not in roles):
         return None
+    if "joint" not in roles:
+        roles.pop("part", None)
     if below and len(below[0].cells) == len(names) - 1 and names[0] == "#":  # NumPy's header, between spaces
         return _named(names[1:], header, below)
     numeric = list(coordinates)
@@ -104,7 +108,7 @@ def _headless(rows: Sequence[Row]) -> Schema | None:
 
 def _unnamed(first_line: int, names: list[str], numeric: list[int], rows: Sequence[Row]) -> Schema:
     """Joints without names, after any leading columns that count frames or time."""
-    roles = {role: column for role, column in roles_in(names).items() if role != "joint"}
+    roles = {role: column for role, column in roles_in(names).items() if role not in ("joint", "part")}
     has_fractions = any(re.search(r"[.,]\d*[1-9]", row.cell(column)) for row in rows for column in numeric[2:])
     while (role := _counts([row.cell(numeric[0]) for row in rows], has_fractions)) and role not in roles:
         roles[role], *numeric = numeric

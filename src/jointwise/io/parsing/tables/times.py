@@ -8,6 +8,8 @@ import numpy as np
 
 from jointwise.data.errors import warn
 from jointwise.io.parsing.cells import column_key, is_number, parse_number
+from jointwise.io.parsing.numbering import DAY, HOUR, Times
+from jointwise.io.parsing.places import Places
 from jointwise.io.parsing.tables.columns import Columns, is_missing
 
 _UNITS_A_SECOND = {
@@ -41,14 +43,15 @@ def row_times(columns: Columns) -> np.ndarray:
     return columns.parsed("time", _time, f"write numbers, h:mm:ss.fff or ISO dates, or {_REMEDY}")
 
 
-def frame_seconds(columns: Columns, name: str, frame: np.ndarray) -> np.ndarray | None:
-    """``(frames,)`` seconds, filled in for frames without a time; None, with a warning, if the times tell too little.
+def frame_times(columns: Columns, name: str, places: Places) -> Times | None:
+    """Seconds for every frame, filled in for those without a time; None, with a warning, if the times tell too little.
 
     Args:
         columns: The table.
         name: The name of its time column, which may state the unit.
-        frame: ``(rows,)`` index of each row's frame.
+        places: Each row's frame.
     """
+    frame, cells = places.frame, columns.texts["time"].distinct
     times = row_times(columns)
     timed = np.flatnonzero(~np.isnan(times))
     frames, first = np.unique(frame[timed], return_index=True)
@@ -61,7 +64,8 @@ def frame_seconds(columns: Columns, name: str, frame: np.ndarray) -> np.ndarray 
             rows[np.argmax(steps < 0) + 1], f"time runs backwards; sort the rows, split the recordings, or {_REMEDY}"
         )
     step = float(np.median(steps))
-    units = _units_a_second(name, columns.texts["time"].distinct, step)
+    has_colons = any(":" in cell for cell in cells)
+    units = 1 if has_colons else _units_a_second(name, step)
     if not step or units is None:
         warn(
             f"{columns.source}: its times, {step:g} a frame, do not show the frame rate; "
@@ -70,7 +74,10 @@ def frame_seconds(columns: Columns, name: str, frame: np.ndarray) -> np.ndarray 
         return None
     every = np.arange(frame.max() + 1)
     beyond_ends = every - every.clip(frames[0], frames[-1])
-    return (np.interp(every, frames, times[rows]) + step * beyond_ends) / units
+    seconds = (np.interp(every, frames, times[rows]) + step * beyond_ends) / units
+    # Ticks are a device's, and h:mm:ss with hours is a time of day.
+    latest = 0 if units >= _UNITS_A_SECOND["ticks"] else HOUR if has_colons else DAY
+    return Times.of(seconds, places.first_frame if "frame" in columns.texts else None, latest)
 
 
 def _time(cell: str) -> float:
@@ -85,9 +92,7 @@ def _time(cell: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _units_a_second(name: str, cells: list[str], step: float) -> float | None:
-    if any(":" in cell for cell in cells):
-        return 1
+def _units_a_second(name: str, step: float) -> float | None:
     is_plural = name.lower() in ("times", "timestamps", "ts")
     if not is_plural and (named := _TIME_NAME.fullmatch(column_key(name))) and named[1]:
         return _UNITS_A_SECOND[named[1]]

@@ -1,0 +1,120 @@
+"""Rows that each belong to a frame and a person, put in their places in a clip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jointwise.io.parsing.assembly import check_size
+
+MAX_TRACKS = 32
+"""A slot for each of more tracks, most of them brief, would make memory grow with the square of the length."""
+UNTRACKED = "untracked "
+
+
+@dataclass(frozen=True)
+class Places:
+    """``(rows,)`` indices on the axes of frames and people, and the people's names if the file tracks them."""
+
+    frame: np.ndarray
+    slot: np.ndarray
+    person_ids: list[str] | None
+    first_frame: int = 0
+
+    @property
+    def frames(self) -> int:
+        return int(self.frame.max()) + 1
+
+    @property
+    def people(self) -> int:
+        return int(self.slot.max()) + 1
+
+    def spread(
+        self, source: object, values: np.ndarray, joint: np.ndarray | None = None, frames: int = 0
+    ) -> np.ndarray:
+        """``(frames, people, joints, channels)``, NaN where there is no row.
+
+        Args:
+            source: The file, for messages.
+            values: ``(rows, people, joints, channels)``; people side by side in a row get slots side by side.
+            joint: ``(rows,)`` index of each row's joint, where a row holds only one.
+            frames: The clip's length, where it goes on after the last row.
+        """
+        frames = max(frames, self.frames)
+        _, in_row, joints, channels = values.shape
+        joints = joints if joint is None else int(joint.max()) + 1
+        check_size(source, frames, self.people * in_row, joints, channels)
+        spread = np.full((frames, self.people, in_row, joints, channels), np.nan, dtype=np.float32)
+        if joint is None:
+            spread[self.frame, self.slot] = values
+        else:
+            spread[self.frame, self.slot, :, joint] = values[:, :, 0]
+        return spread.reshape(frames, -1, joints, channels)
+
+
+def place(
+    frame: np.ndarray,
+    tracks: Sequence[str | None] = (None,),
+    track: np.ndarray | None = None,
+    first_frame: int = 0,
+    rows_are_people: bool = True,
+) -> Places:
+    """A slot for each row: one for each track, then those for people who were not tracked.
+
+    Args:
+        frame: ``(rows,)`` index of each row's frame.
+        tracks: The distinct names of tracks, with None for somebody who was not tracked.
+        track: ``(rows,)`` index of each row's name among them, where the file tracks people.
+        first_frame: The file's number for the first frame.
+        rows_are_people: Whether a row is a whole pose, so that untracked rows of one frame are different people.
+    """
+    names = [name for name in tracks if name is not None]
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+    slots = np.array([numbers.get(name, len(names)) for name in tracks])
+    person = slots[np.zeros(len(frame), dtype=np.int64) if track is None else track]
+    if rows_are_people:
+        untracked = person == len(names)
+        person[untracked] += repeats_before(frame[untracked])
+    count = int(person.max()) + 1
+    if count > MAX_TRACKS:
+        pairs, pair = np.unique(frame * count + person, return_inverse=True)
+        place_in_frame = repeats_before(pairs // count)
+        if count > 2 * (place_in_frame.max() + 1):  # not a crowd, but the fragments of a few people's tracks
+            return Places(frame, place_in_frame[pair], None, first_frame)
+    others = [f"{UNTRACKED}{number + 1}" for number in range(count - len(names))]
+    return Places(frame, person, names + others if names else None, first_frame)
+
+
+def rejoin_untracked(values: np.ndarray, person_ids: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Give each pose without a track to the track that is absent then, and was in that place a frame away.
+
+    Args:
+        values: ``(frames, people, joints, channels)``, which are changed.
+        person_ids: The names of the slots, from `place`.
+    """
+    tracked = sum(not name.startswith(UNTRACKED) for name in person_ids)
+    if tracked == len(person_ids):
+        return values, person_ids
+    present = ~np.isnan(values[..., 0]).all(axis=2)
+    for frame, slot in np.argwhere(present[:, tracked:]) + np.array([0, tracked]):
+        around = values[max(frame - 1, 0) : frame + 2, :, :, :2]
+        pose = values[frame, slot, :, :2]
+        gaps = np.fmin.reduce(np.median(np.linalg.norm(around[:, :tracked] - pose, axis=3), axis=2), axis=0)
+        gaps[present[frame, :tracked] | np.isnan(gaps)] = np.inf
+        if gaps.min() < np.ptp(pose, axis=0).max() / 4:
+            values[frame, gaps.argmin()], values[frame, slot] = values[frame, slot], np.nan
+            present[frame, gaps.argmin()], present[frame, slot] = True, False
+    kept = [slot for slot in range(len(person_ids)) if slot < tracked or present[:, slot].any()]
+    return values[:, kept], [person_ids[slot] for slot in kept]
+
+
+def repeats_before(*keys: np.ndarray) -> np.ndarray:
+    """``(rows,)``: how many earlier rows have the same values in all of these ``(rows,)`` keys."""
+    order = np.lexsort(keys)
+    rank = np.arange(len(order))
+    starts_group = rank == 0
+    for key in keys:
+        starts_group[1:] |= np.diff(key[order]) != 0
+    repeats = np.empty_like(order)
+    repeats[order] = rank - np.maximum.accumulate(rank * starts_group)
+    return repeats

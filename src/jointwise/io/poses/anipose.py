@@ -1,0 +1,30 @@
+"""Anipose's ``pose-3d`` tables: x, y, z, error and score for each joint, then the rotation of the axes."""
+
+from pathlib import Path
+
+import numpy as np
+
+from jointwise.data import Clip
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.cells import Row, column_key, is_number, parse_number
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.clips import plain_schema, table_clips, table_top
+
+_ROTATION = [f"m{row}{column}" for row in range(3) for column in range(3)]
+
+
+def _recognises(path: Path) -> bool:
+    return any("M_00" in map(str.upper, row.cells) and {"fnum", *_ROTATION} <= set(row.keys) for row in table_top(path))
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    schema = plain_schema(path)
+    first = next((row for row in table_top(path) if row.line >= schema.first_line), Row(0, []))
+    cells = dict(zip(map(column_key, schema.names), first.cells, strict=False))
+    rotation = [parse_number(cells[key]) for key in _ROTATION if is_number(cells.get(key, ""))]
+    # Unless the project defines its own axes, they are those of the first camera.
+    is_turned = len(rotation) == len(_ROTATION) and not np.allclose(rotation, np.eye(3).ravel())
+    return table_clips(path, schema, options, format=FORMAT.name, usual_up="z" if is_turned else "-y")
+
+
+FORMAT = Format("anipose", _recognises, _read)

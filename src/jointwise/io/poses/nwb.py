@@ -1,0 +1,103 @@
+"""Neurodata Without Borders with the ndx-pose extension, as SLEAP and DeepLabCut export it: a series for each joint."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointwise.data import Clip, JointwiseError
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.assembly import check_size, make_clip
+from jointwise.io.parsing.edges import joined_nodes
+from jointwise.io.parsing.hdf5 import checked, open_hdf5, text, texts
+from jointwise.io.parsing.numbering import Numbering, Times
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.coordinates import stated_confidence
+from jointwise.io.parsing.text import has_suffix
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    with open_hdf5(path) as file:
+        videos: dict[str, dict[str, Any]] = defaultdict(dict)
+        for module, group in file.get("processing", {}).items():
+            for name, animal in _of_type(group, "PoseEstimation").items():
+                if _of_type(animal, "PoseEstimationSeries"):
+                    videos[module][name] = animal
+        if not videos:
+            raise JointwiseError(f"{path}: it holds no PoseEstimation; export the predictions, not the training labels")
+        return [
+            _clip(animals, f"{path}#{module}" if len(videos) > 1 else str(path), options)
+            for module, animals in videos.items()
+        ]
+
+
+def _of_type(group: Any, kind: str) -> dict[str, Any]:
+    # Links are passed over: they lead to what is stored elsewhere, perhaps in another file.
+    stored = (name for name in group if type(group.get(name, getlink=True)).__name__ == "HardLink")
+    return {name: group[name] for name in stored if text(group[name].attrs.get("neurodata_type")) == kind}
+
+
+def _clip(groups: dict[str, Any], source: str, options: ReadOptions) -> Clip:
+    series = {name: _of_type(group, "PoseEstimationSeries") for name, group in groups.items()}
+    parts = max(map(set, series.values()), key=len)
+    animals = {name: joints for name, joints in series.items() if set(joints) == parts}  # the rest are objects
+    nodes, edges = _skeleton(groups[next(iter(animals))], sorted(parts))
+    times = {(name, node): _times(joints[node]) for name, joints in animals.items() for node in nodes}
+    moments = np.unique(np.concatenate(list(times.values())))
+    rows, stated = _rows(moments, source)
+    first = next(iter(animals.values()))[nodes[0]]["data"]
+    shape = int(rows[-1]) + 1, len(animals), len(nodes), first.shape[1]
+    check_size(source, *shape)
+    positions, scores = np.full(shape, np.nan, dtype=np.float32), np.full(shape[:3], np.nan, dtype=np.float32)
+    for slot, (name, joints) in enumerate(animals.items()):
+        for at, node in enumerate(nodes):
+            frames = rows[np.searchsorted(moments, times[name, node])]
+            positions[frames, slot, at] = checked(joints[node]["data"])[()]
+            if "confidence" in joints[node]:
+                scores[frames, slot, at] = checked(joints[node]["confidence"])[()]
+    is_tracked = len(animals) > 1 and not any("untracked" in name for name in animals)
+    return make_clip(
+        positions,
+        options,
+        source=source,
+        format=FORMAT.name,
+        joints=joined_nodes(nodes, edges, options),
+        confidence=stated_confidence(positions, scores),
+        person_ids=[name.removeprefix("track=") for name in animals] if is_tracked else None,
+        usual_up="-y",
+        **stated,
+    )
+
+
+def _skeleton(animal: Any, parts: list[str]) -> tuple[list[str], list[list[int]]]:
+    """The nodes and edges, which later versions of ndx-pose keep in a linked group."""
+    holders = (group for group in (animal, *animal.values()) if hasattr(group, "keys") and "nodes" in group)
+    for holder in holders:
+        if sorted(nodes := texts(holder["nodes"])) == parts:
+            return nodes, checked(holder["edges"])[()].reshape(-1, 2).astype(int).tolist() if "edges" in holder else []
+    return parts, []
+
+
+def _times(series: Any) -> np.ndarray:
+    if "timestamps" in series:
+        return checked(series["timestamps"])[()].astype(np.float64)
+    start = series["starting_time"]
+    return (start[()] + np.arange(len(checked(series["data"]))) / float(start.attrs["rate"])).round(9)
+
+
+def _rows(moments: np.ndarray, source: str) -> tuple[np.ndarray, dict[str, Any]]:
+    """The row of each distinct time, and what the times state."""
+    if not (moments % 1).any():  # SLEAP writes frame numbers where it knows no rate
+        rows, first_frame = Numbering(0, padded=True).rows(source, moments)
+        return rows, {"first_frame": first_frame}
+    start = Times.of(moments).start
+    steps = np.diff(moments)
+    frames = np.rint(steps / np.median(steps)) if len(steps) else steps
+    rows, _ = Numbering(0).rows(source, np.cumsum([0, *np.maximum(frames, 1)]))
+    seconds = np.interp(np.arange(rows[-1] + 1), rows, moments)
+    first_frame = round(start * rows[-1] / np.ptp(moments)) if len(steps) else 0
+    return rows, {"timestamps": seconds, "start_time": start, "first_frame": max(first_frame, 0)}
+
+
+FORMAT = Format("nwb", lambda path: has_suffix(path, ".nwb"), _read)

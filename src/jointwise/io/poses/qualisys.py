@@ -1,0 +1,59 @@
+"""Qualisys Track Manager's TSV export: a line for each setting, perhaps the columns' names, then the frames."""
+
+from itertools import chain, islice
+from pathlib import Path
+
+from jointwise.data import Clip, JointwiseError
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.cells import Row, column_key, is_number, iter_rows, rate_in
+from jointwise.io.parsing.markers import marker_schema
+from jointwise.io.parsing.numbering import Numbering
+from jointwise.io.parsing.reader import Format
+from jointwise.io.parsing.tables.clips import table_clips, table_top
+from jointwise.io.parsing.tables.columns import is_missing
+
+_ROWS_SAMPLED = 50
+
+
+def _recognises(path: Path) -> bool:
+    return {"noofframes", "noofmarkers"} <= {column_key(row.cells[0]) for row in table_top(path)}
+
+
+def _read(path: Path, options: ReadOptions) -> list[Clip]:
+    rows = iter_rows(path)
+    settings: dict[str, Row] = {}
+    first: list[Row] = []
+    for row in rows:
+        if "markernames" in settings and (is_number(row.cells[0]) or is_missing(row.cells[0])):
+            first = [row, *islice(rows, _ROWS_SAMPLED)]
+            break
+        settings[column_key(row.cells[0])] = row
+    markers = [name for name in settings.get("markernames", Row(0, [])).cells[1:] if name]
+    if not markers or not first:
+        raise JointwiseError(f"{path}: it has no MARKER_NAMES or no frames; export 3D data with the TSV header")
+    # Each marker's x, y and z may be followed by how it was found: Measured, Gap-filled and so on.
+    stride = 4 if any(cell[:1].isalpha() and not is_missing(cell) for row in first for cell in row.cells[3:]) else 3
+    leading = _leading_columns(first, stride * len(markers), "frame" in settings)
+    labels = {leading + stride * number: name for number, name in enumerate(markers)}
+    roles = {"frame": 0, "time": 1} if leading else {}
+    return table_clips(
+        path,
+        marker_schema(first[0].line, leading + stride * len(markers), labels, roles),
+        options,
+        rows=chain(first, rows),
+        numbering=Numbering(1),
+        format=FORMAT.name,
+        fps=rate_in(settings.get("frequency", Row(0, [])).cell(1)),
+        units="mm",
+        usual_up="z",
+    )
+
+
+def _leading_columns(rows: list[Row], values: int, is_named: bool) -> int:
+    """The frame, the time and a timecode come first, if they were asked for."""
+    filled = max(column for row in rows for column, cell in enumerate(row.cells, start=1) if cell)
+    counts = all(row.cells[0].isdecimal() and row.cell(1) for row in rows)
+    return max(filled - values, 2 if is_named or (counts and filled != values) else 0)
+
+
+FORMAT = Format("qualisys", _recognises, _read)
