@@ -11,6 +11,7 @@ from jointwise.io.read import read
 from tests.io import pose_tables as tables
 from tests.io.bodies import BODY, MOUSE, in_image, mouse, standing
 from tests.io.pose_tables import columns, flat, poses, save
+from tests.io.pose_writers import save_json
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -207,11 +208,25 @@ def test_parquet_keeps_an_index_of_frames_and_levels_of_names(tmp_path):
         read(tmp_path / "wide.parquet")
 
 
-def test_a_persons_name_ignores_case(tmp_path):
-    rows = tables.long_rows(poses())
-    for row in rows[9:]:
-        row[1] = "P0"
-    assert read(save(tmp_path / "a.csv", rows)).person_ids == ("p0",)
+@pytest.mark.parametrize("spelled", ["rené", "Rene\N{COMBINING ACUTE ACCENT}", "René."])
+def test_a_name_spelled_in_two_ways_is_one_person_and_one_joint(tmp_path, spelled):
+    rows = [[frame, name, name, 1.5, 2.5] for frame, name in enumerate(["René", spelled])]
+    rows += [[0, "René", "nose", 3, 4]]
+    clip = read(save(tmp_path / "a.csv", [["frame", "person", "joint", "x", "y"], *rows]))
+    assert (clip.person_ids, clip.skeleton.joints) == (("René",), ("René", "nose"))
+    frames = [{name: [1.5, 2.5], "nose": [3, 4]} for name in ("René", spelled)]
+    assert read(save_json(tmp_path / "a.json", frames)).skeleton.joints == ("René", "nose")
+
+
+def test_a_row_of_dashes_under_the_header_is_no_frame(tmp_path):
+    header, *body = tables.wide_rows(poses())
+    assert read(save(tmp_path / "a.csv", [header, ["-"] * len(header), *body])).frames == 6
+
+
+def test_markers_with_a_repeated_frame_are_not_two_people(tmp_path):
+    rows = tables.trc_rows(POINTS)
+    with pytest.raises(JointwiseError, match="line 13: an earlier row has the same frame"):
+        read(save(tmp_path / "a.trc", [*rows, rows[-1]]))
 
 
 @pytest.mark.parametrize("rows_of", [tables.long_rows, tables.wide_rows, tables.deeplabcut_rows])

@@ -1,6 +1,7 @@
 """One spelling for the joint names that estimators, sensors and rigs write in many ways."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -84,7 +85,7 @@ _HANGS_FROM = {
 
 
 def _words(name: str) -> list[str]:
-    bare = name.rsplit(":", 1)[-1].removesuffix("_study")  # OpenCap's and Pose2Sim's added markers
+    bare = unicodedata.normalize("NFC", name).rsplit(":", 1)[-1].removesuffix("_study")  # as Pose2Sim's markers end
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", bare)
     return re.findall(r"[^\W_]+", spaced.lower().replace("centre", "center"))
 

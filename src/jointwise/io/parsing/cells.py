@@ -53,6 +53,11 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def name_key(name: str) -> str:
+    """One spelling of a joint's or a person's name: ``Anna``, ``anna`` and ``anna.`` are one, as are 3 and 3.0."""
+    return re.sub(r"(?<=\d)\.0$|\.$", "", unicodedata.normalize("NFKC", name).casefold().strip())
+
+
 def is_number(text: str) -> bool:
     """Whether the text is a number in digits, with a decimal point or comma."""
     return _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-")) is not None

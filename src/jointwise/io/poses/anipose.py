@@ -14,7 +14,7 @@ _ROTATION = [f"m{row}{column}" for row in range(3) for column in range(3)]
 
 
 def _recognises(path: Path) -> bool:
-    return any("M_00" in map(str.upper, row.cells) and {"fnum", *_ROTATION} <= set(row.keys) for row in table_top(path))
+    return any(set(_ROTATION) <= set(row.keys) for row in table_top(path) if not is_number(row.cells[-1]))
 
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:

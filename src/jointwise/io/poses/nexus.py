@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jointwise.data import Clip, JointwiseError
 from jointwise.io.options import ReadOptions
-from jointwise.io.parsing.cells import Row, column_key, is_number, iter_rows, rate_in
+from jointwise.io.parsing.cells import TOP_ROWS, Row, column_key, is_number, iter_rows, rate_in
 from jointwise.io.parsing.markers import marker_schema
 from jointwise.io.parsing.numbering import Numbering
 from jointwise.io.parsing.reader import Format
@@ -29,10 +29,13 @@ def _title(row: Row) -> str:
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
     rows = dropwhile(lambda row: _title(row) != "trajectories", iter_rows(path))
-    header = list(islice(rows, 5))
-    if len(header) < 5 or not _is_axes(header[3]):
+    above = list(islice(rows, 2))
+    while above and len(above) < TOP_ROWS and not _is_axes(above[-1]):
+        above.append(next(rows, Row(0, [])))
+    units = next(rows, None)
+    if len(above) < 4 or units is None or not _is_axes(above[-1]):
         raise JointwiseError(f"{path}: it has no Trajectories section; export it from Nexus with the markers selected")
-    _, rate, names, axes, units = header
+    _, rate, *_, names, axes = above
     # Angles and speeds stand among the positions, and only their units tell them apart.
     columns = [at for at, axis in enumerate(axes.keys) if axis == "x" and units.cell(at).lower() in _LENGTHS]
     labels = {at: names.cell(at) for at in columns if names.cell(at)}

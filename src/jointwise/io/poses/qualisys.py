@@ -16,7 +16,7 @@ _ROWS_SAMPLED = 50
 
 
 def _recognises(path: Path) -> bool:
-    return {"noofframes", "noofmarkers"} <= {column_key(row.cells[0]) for row in table_top(path)}
+    return len({"noofframes", "noofmarkers", "markernames"} & {column_key(row.cells[0]) for row in table_top(path)}) > 1
 
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:

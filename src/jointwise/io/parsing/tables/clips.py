@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from jointwise.data import Clip, JointwiseError
 from jointwise.data.errors import listed, warn
 from jointwise.io.options import ReadOptions
@@ -70,6 +72,8 @@ def table_clips(
 
 def _clip(columns: Columns, schema: Schema, options: ReadOptions, numbering: Numbering, stated: dict[str, Any]) -> Clip:
     places = place_rows(columns, numbering)
+    if schema.is_exact and places.people > 1:
+        raise columns.error(np.argmax(places.slot), "an earlier row has the same frame; number the frames again")
     poses = poses_of(columns, schema, places, options)
     joints, options = (poses.joints, options) if schema.is_exact else joint_names(poses.joints, options)
     positions, scores = split_channels(poses.values, poses.channels)

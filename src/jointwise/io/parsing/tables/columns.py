@@ -11,7 +11,7 @@ import numpy as np
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
-from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.cells import Row, name_key
 
 _MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
 _EXACT_DIGITS = 16
@@ -35,10 +35,10 @@ class TextColumn:
         """The distinct cells, with None for those that stand for nothing."""
         return [None if is_missing(cell) else cell for cell in self.distinct]
 
-    def ignoring_case(self) -> "TextColumn":
-        """The column with cells that differ only in case merged, under their first spelling."""
+    def merged(self) -> "TextColumn":
+        """The column with cells that differ only in case or the like merged, under their first spelling."""
         first: dict[str, int] = {}
-        merged = np.array([first.setdefault(cell.casefold(), code) for code, cell in enumerate(self.distinct)])
+        merged = np.array([first.setdefault(name_key(cell), code) for code, cell in enumerate(self.distinct)])
         return self if len(first) == len(self.distinct) else TextColumn.of(self.distinct, merged[self.codes])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from jointwise.data import PRESETS
 from jointwise.data.presets import with_hands
+from jointwise.io.parsing.cells import name_key
 from jointwise.io.parsing.tables.columns import Columns, TextColumn
 from jointwise.io.parsing.tables.coordinates import Poses
 
@@ -28,14 +29,17 @@ def with_parts_in_joints(columns: Columns) -> Columns:
     parts, joints = columns.texts.pop("part", None), columns.texts.get("joint")
     if parts is None or joints is None or len(parts.distinct) == 1:
         return columns
-    known = [re.fullmatch(_PART, part, re.IGNORECASE) for part in parts.distinct]
+    known = [re.fullmatch(_PART, name_key(part)) for part in parts.distinct]
     if not any(known):
         return columns
-    prefixes = [match[1].lower() if match else part for match, part in zip(known, parts.distinct, strict=True)]
+    prefixes = [match[1] if match else part for match, part in zip(known, parts.distinct, strict=True)]
     pairs, codes = np.unique(parts.codes.astype(np.int64) * len(joints.distinct) + joints.codes, return_inverse=True)
-    named = [(prefixes[pair // len(joints.distinct)], joints.distinct[pair % len(joints.distinct)]) for pair in pairs]
+    named = [
+        (prefixes[pair // len(joints.distinct)], joints.distinct[pair % len(joints.distinct)].removesuffix(".0"))
+        for pair in pairs
+    ]
     names = [joint if part in joint or _is_named_body(part, joint) else f"{part}_{joint}" for part, joint in named]
-    columns.texts["joint"] = TextColumn(names, codes).ignoring_case()
+    columns.texts["joint"] = TextColumn(names, codes).merged()
     return columns
 
 

@@ -27,8 +27,8 @@ def read_body(path: Path, schema: Schema, rows: Iterable[Row] | None = None) -> 
     wanted = len(schema.names), schema.numeric, schema.roles
     columns = read_blocks(path, schema.first_line, *wanted) if rows is None else None
     columns = columns or read_columns(path, _rows_below(path, schema) if rows is None else rows, *wanted)
-    for role in columns.texts.keys() & {"joint", "person"}:
-        columns.texts[role] = columns.texts[role].ignoring_case()
+    for role in columns.texts.keys() & {"joint", "person", "part"}:
+        columns.texts[role] = columns.texts[role].merged()
     return with_parts_in_joints(columns)
 
 

@@ -75,13 +75,13 @@ def _named(names: list[str], header: Row, below: Sequence[Row]) -> Schema | None
     if below and len(below[0].cells) == len(names) - 1 and names[0] == "#":  # NumPy's header, between spaces
         return _named(names[1:], header, below)
     numeric = list(coordinates)
-    has_units = bool(below) and _is_units(below[0], [*numeric, roles.get("time")])
+    has_units = bool(below) and _is_units(below[0], [*numeric, roles.get("time")], roles.get("frame"))
     return Schema((below[0] if has_units else header).line + 1, names, numeric, list(coordinates.values()), roles)
 
 
 def _numbered(header: Row, below: Sequence[Row]) -> Schema | None:
     """Columns named ``0, 1, 2``, as pandas does it, or ``V1, V2, V3`` and the like."""
-    matches = {column: re.fullmatch(r"(\D*)(\d{1,6})", cell) for column, cell in enumerate(header.cells)}
+    matches = {column: re.fullmatch(r"(\D*)(\d{1,6})(?:\.0)?", cell) for column, cell in enumerate(header.cells)}
     numbered = {column: match for column, match in matches.items() if match and "unnamed" not in column_key(match[1])}
     numbers = [int(match[2]) for match in numbered.values()]
     if (
@@ -135,9 +135,9 @@ def _is_data(row: Row) -> bool:
     return values >= _FEWEST_UNNAMED_VALUES or (values > 0 and row.cells.count("") >= _FEWEST_UNNAMED_VALUES)
 
 
-def _is_units(row: Row, measured: Sequence[int | None]) -> bool:
-    has_digits = any(re.search(r"\d", row.cell(column)) for column in measured)
-    return not has_digits and any(_is_text(row.cell(column)) for column in measured)
+def _is_units(row: Row, measured: Sequence[int | None], frame: int | None) -> bool:
+    has_digits = any(re.search(r"\d", row.cell(column)) for column in (*measured, frame))
+    return not has_digits and (row.cell(frame) == "-" or any(_is_text(row.cell(column)) for column in measured))
 
 
 def _is_text(cell: str) -> bool:
