@@ -6,7 +6,10 @@ Run from the repository's root, on Linux: python -m benchmarks.reading [FORMAT..
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
+
+import pandas as pd
 
 from benchmarks.measuring import apart, header, megabytes, row
 from jointwise.io.read import read
@@ -50,11 +53,25 @@ def cost(name: str, minutes: int) -> tuple[float, float]:
         return apart(measure, warm_up, apart(write, name, Path(folder, "long"), frames), frames)
 
 
+def times_pandas() -> float:
+    """For ten minutes of two animals, each reader at its best of five."""
+    rows = pose_tables.deeplabcut_rows(pose_tables.poses(10 * FRAMES_A_MINUTE, 2).astype(float).round(3))
+    with tempfile.TemporaryDirectory() as folder:
+        path = pose_tables.save(Path(folder, "pair.csv"), rows)
+        ours, theirs = (
+            min(timeit.repeat(reader, timer=time.process_time, number=1, repeat=5))
+            for reader in (lambda: read(path), lambda: pd.read_csv(path, header=[0, 1, 2, 3], index_col=0))
+        )
+    return ours / theirs
+
+
 def main() -> None:
     header("Format", "60 min, seconds", "Times 6 min", "60 min, MB", "Times 6 min")
     for name in sys.argv[1:] or [*(name for name in pose_writers.WRITERS if name not in BINARY), *TABLES]:
         (short_seconds, short_memory), (seconds, memory) = cost(name, 6), cost(name, 60)
         row(f"`{name}`", seconds, seconds / short_seconds, round(memory), memory / short_memory)
+    if "deeplabcut" in (sys.argv[1:] or TABLES):
+        print(f"\nA DeepLabCut table takes {times_pandas():.1f} times as long as with pandas.read_csv.")
 
 
 if __name__ == "__main__":

@@ -148,8 +148,13 @@ def test_people_and_hands_in_front_of_a_camera_are_not_overhead(tmp_path):
         spun = (points @ [1, 1j] - 400) * np.exp(1j * np.radians(degrees))[:, None]
         return np.stack([spun.real, spun.imag], axis=-1)[:, None] + 1000
 
-    cartwheel_in_a_routine = np.concatenate([np.zeros(30), np.linspace(0, 360, 30)])
-    assert read(deeplabcut(tmp_path / "a.csv", turned(in_image()[0], cartwheel_in_a_routine), BODY)).up == "-y"
+    cartwheel = np.linspace(0, 360, 60)
+    for degrees, up in (
+        (cartwheel, "-y"),
+        (np.tile([*cartwheel, *[0] * 60], 9), "-y"),
+        (np.tile(cartwheel, 18), "none"),
+    ):
+        assert read(deeplabcut(tmp_path / "a.csv", turned(in_image()[0], degrees), BODY)).up == up
     hand = turned(write.moving_joints(1, 21, 2)[0] * 100, np.linspace(0, 360, 60))
     assert read(deeplabcut(tmp_path / "b.csv", hand, PRESETS["hand21"].joints)).up == "-y"
 

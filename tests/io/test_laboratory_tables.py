@@ -214,7 +214,7 @@ def test_a_name_spelled_in_two_ways_is_one_person_and_one_joint(tmp_path, spelle
     rows += [[0, "René", "nose", 3, 4]]
     clip = read(save(tmp_path / "a.csv", [["frame", "person", "joint", "x", "y"], *rows]))
     assert (clip.person_ids, clip.skeleton.joints) == (("René",), ("René", "nose"))
-    frames = [{name: [1.5, 2.5], "nose": [3, 4]} for name in ("René", spelled)]
+    frames = [{name: [1.5, 2.5], "nose": [3.5, 4]} for name in ("René", spelled)]
     assert read(save_json(tmp_path / "a.json", frames)).skeleton.joints == ("René", "nose")
 
 

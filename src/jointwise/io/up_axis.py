@@ -29,6 +29,7 @@ _SAMPLED_CLIPS, _SAMPLED_FRAMES = 64, 300
 _BELOW_FLOOR, _ON_FLOOR, _ON_COUCH = -0.06, 0.25, 0.8
 _SURE = 0.5  # below this confidence a tracker puts an absent animal anywhere
 _LEAST_HEADING_SHARE = 0.06  # of frames in each of four directions; seen from the side, heads seldom point down
+_FEWEST_FRAMES_OF_PEOPLE = 1_000  # a short clip may be one somersault
 _LEAST_WIDTH = 0.15  # from left to right, in body lengths; seen from the side, one hides the other
 
 
@@ -191,6 +192,8 @@ def _is_overhead(clips: Sequence[Clip]) -> bool:
             left, right = np.transpose(clip.skeleton.pairs)
             across = points[:, left] - points[:, right]
             widths += list(((across[..., 0] * y - across[..., 1] * x) / (x**2 + y**2)).T)
+    if is_person and sum(clip.frames for clip in clips) < _FEWEST_FRAMES_OF_PEOPLE:
+        return False
     if quarters.min() > (3 if is_person else 1) * _LEAST_HEADING_SHARE * quarters.sum() > 0:
         return True
     # An animal that sits up and faces the camera shows both its sides too.
