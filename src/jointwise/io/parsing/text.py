@@ -4,6 +4,7 @@ import io
 import json
 import math
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,7 +25,7 @@ def has_suffix(path: Path, *suffixes: str) -> bool:
 def open_text(path: Path) -> IO[str]:
     """A file in UTF-8, UTF-16 or Windows-1252, to be read a line at a time. Line ends stay as they are."""
     with path.open("rb") as file:
-        encoding = _encoding(file)
+        encoding = _encoding(_telling_block(file))
     return path.open(encoding=encoding, newline="")
 
 
@@ -32,18 +33,19 @@ def text_of(path: Path, size: int = -1) -> str:
     """The text of a file, or of its first ``size`` bytes."""
     with path.open("rb") as file:
         data = file.read(size)
-    return data.decode(_encoding(io.BytesIO(data)), errors="replace")
+    return data.decode(_encoding(_telling_block(io.BytesIO(data))), errors="replace")
 
 
 def load_json(path: Path) -> Any:
     return json.loads(text_of(path))
 
 
-def _encoding(file: IO[bytes]) -> str:
+@lru_cache(maxsize=2)  # a folder may hold 100,000 files of ASCII
+def _encoding(block: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Its own ranking is made for prose, and takes some short tables in UTF-8 for UTF-16.
-    fitting = from_bytes(_telling_block(file), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    fitting = from_bytes(block, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     ranked = sorted(fitting, key=lambda fit: (not fit.bom, "\0" in str(fit), _ENCODINGS.index(fit.encoding)))
     return next((fit.encoding for fit in ranked), "utf_8").replace("utf_8", "utf_8_sig")
 
