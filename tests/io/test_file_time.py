@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from jointwise.io.options import ReadOptions
 from jointwise.io.poses.npz import write_clip
-from jointwise.io.poses.table import label_segments
 from jointwise.io.read import read
 from tests.io import pose_tables as tables
 from tests.io import pose_writers as write
@@ -94,11 +92,9 @@ def test_a_rate_written_as_text(tmp_path):
 
 
 def test_a_corrected_rate_moves_the_start_and_a_given_first_frame_replaces_it(tmp_path):
-    path = table(tmp_path, frame=range(90, 96), time=np.arange(90, 96) / 30, label=["a"] * 2 + ["b"] * 4)
+    path = table(tmp_path, frame=range(90, 96), time=np.arange(90, 96) / 30)
     assert read(path, fps=60).frame_edges()[0] == 1.5
     assert read(path, first_frame=0).frame_edges()[0] == 0
-    for options, starts in ((ReadOptions(), [90, 92]), (ReadOptions(first_frame=0), [0, 2])):
-        assert [segment.start_frame for segment in label_segments(path, options)] == starts
 
 
 def test_the_clip_file_keeps_both(tmp_path):

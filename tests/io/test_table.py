@@ -327,7 +327,7 @@ def runs(path):
 
 def test_runs_of_labels_stay_text_and_bridge_skipped_frames(table):
     path = table(beside(frame=[3, 4, 6, 7, 8, 9], Label=["01", "01", "01", "", "01", "NA"]))
-    assert runs(path) == [("01", 3, 7, None), ("01", 8, 9, None), ("NA", 9, 10, None)]
+    assert runs(path) == [("01", 0, 4, None), ("01", 5, 6, None), ("NA", 6, 7, None)]
     assert label_segments(table(beside(frame=range(6))), ReadOptions()) is None
 
 

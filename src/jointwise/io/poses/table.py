@@ -1,6 +1,5 @@
 """Plain tables of poses, wide or long, whose columns are understood from their names."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from jointwise.data import Clip, JointwiseError, Segment
@@ -15,7 +14,7 @@ from jointwise.io.parsing.text import has_suffix
 
 
 def label_segments(path: Path, options: ReadOptions) -> list[Segment] | None:
-    """The runs in a pose table's own ``label`` column, numbered like its clip; None if it has no such column.
+    """The runs in a pose table's own ``label`` column, in the rows of its clip; None if it has no such column.
 
     In a table of several clips, ``path#name`` picks one.
     """
@@ -27,10 +26,7 @@ def label_segments(path: Path, options: ReadOptions) -> list[Segment] | None:
     parts = split_clips(read_body(file, schema))
     for columns in parts:
         if Path(columns.source) == path:
-            places = place_rows(columns)
-            if options.first_frame is not None:
-                places = replace(places, first_frame=options.first_frame)
-            return label_runs(columns.texts["label"], places)
+            return label_runs(columns.texts["label"], place_rows(columns))
     raise JointwiseError(f"{path}: its labels belong to {len(parts)} clips; pick one, as in '{parts[0].source}'")
 
 

@@ -10,14 +10,13 @@ from jointwise.io.parsing.tables.columns import TextColumn
 
 
 def label_runs(labels: TextColumn, places: Places) -> list[Segment]:
-    """Runs of one label in the file's frames, for each person if several are tracked. Empty cells are background."""
-    frames = places.frame + places.first_frame
+    """Runs of one label, for each person if several are tracked. Empty cells are background."""
     if places.person_ids is None or places.people == 1:
-        return _runs(labels.distinct, labels.codes, frames, None)
+        return _runs(labels.distinct, labels.codes, places.frame, None)
     segments = []
     for slot, person in enumerate(places.person_ids):
         rows = places.slot == slot
-        segments += _runs(labels.distinct, labels.codes[rows], frames[rows], person)
+        segments += _runs(labels.distinct, labels.codes[rows], places.frame[rows], person)
     return sorted(segments, key=lambda segment: segment.start_frame)
 
 
