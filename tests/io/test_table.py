@@ -315,9 +315,9 @@ def test_other_tables_are_no_poses(table, rows):
         read(path, format="table")
 
 
-def test_a_table_in_another_encoding_is_named_and_not_passed_over(tmp_path):
-    (tmp_path / "poses.csv").write_text(",".join(HEADER), encoding="utf-16")
-    with pytest.raises(JointwiseError, match="UTF-8"):
+def test_a_table_that_cannot_be_split_is_named_and_not_passed_over(tmp_path):
+    (tmp_path / "poses.csv").write_text('"' + ",".join(HEADER))
+    with pytest.raises(JointwiseError, match="quotes"):
         read(tmp_path / "poses.csv")
 
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
-from jointwise.io.parsing.cells import Row
+from jointwise.io.parsing.cells import Row, name_key
 
 _MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
+_EXACT_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,15 @@ class TextColumn:
         used, codes = np.unique(codes, return_inverse=True)
         return cls([distinct[code] for code in used], codes)
 
-    def ignoring_case(self) -> "TextColumn":
-        """The column with cells that differ only in case merged, under their first spelling."""
+    @property
+    def names(self) -> list[str | None]:
+        """The distinct cells, with None for those that stand for nothing."""
+        return [None if is_missing(cell) else cell for cell in self.distinct]
+
+    def merged(self) -> "TextColumn":
+        """The column with cells that differ only in case or the like merged, under their first spelling."""
         first: dict[str, int] = {}
-        merged = np.array([first.setdefault(cell.casefold(), code) for code, cell in enumerate(self.distinct)])
+        merged = np.array([first.setdefault(name_key(cell), code) for code, cell in enumerate(self.distinct)])
         return self if len(first) == len(self.distinct) else TextColumn.of(self.distinct, merged[self.codes])
 
 
@@ -58,6 +64,8 @@ class Columns:
     def parsed(self, role: str, parse: Callable[[str], float], remedy: str) -> np.ndarray:
         """``(rows,)`` float64 values of a text column. Each distinct cell is parsed once."""
         column = self.texts[role]
+        if all(map(str.isdecimal, column.distinct)) and max(map(len, column.distinct)) < _EXACT_DIGITS:
+            return np.array(column.distinct, dtype=np.float64)[column.codes]
         values = np.empty(len(column.distinct))
         for code, cell in enumerate(column.distinct):
             try:

@@ -27,6 +27,7 @@ class Schema:
         numeric: The columns of joints.
         coordinates: What each of those holds, if their names say.
         roles: The columns for a row's ``frame``, ``time``, ``person``, ``joint``, ``clip`` and ``label``.
+        is_exact: Whether its format names the people and the joints. ``M1`` is then a name, and not a number.
     """
 
     first_line: int
@@ -34,6 +35,7 @@ class Schema:
     numeric: list[int]
     coordinates: list[Coordinate]
     roles: dict[str, int]
+    is_exact: bool = False
 
 
 def find_schema(top: Sequence[Row]) -> Schema | None:
@@ -68,16 +70,18 @@ def _named(names: list[str], header: Row, below: Sequence[Row]) -> Schema | None
         roles["joint"] = column
     if not points or (points == 1 and "joint" not in roles):
         return None
+    if "joint" not in roles:
+        roles.pop("part", None)
     if below and len(below[0].cells) == len(names) - 1 and names[0] == "#":  # NumPy's header, between spaces
         return _named(names[1:], header, below)
     numeric = list(coordinates)
-    has_units = bool(below) and _is_units(below[0], [*numeric, roles.get("time")])
+    has_units = bool(below) and _is_units(below[0], [*numeric, roles.get("time")], roles.get("frame"))
     return Schema((below[0] if has_units else header).line + 1, names, numeric, list(coordinates.values()), roles)
 
 
 def _numbered(header: Row, below: Sequence[Row]) -> Schema | None:
     """Columns named ``0, 1, 2``, as pandas does it, or ``V1, V2, V3`` and the like."""
-    matches = {column: re.fullmatch(r"(\D*)(\d{1,6})", cell) for column, cell in enumerate(header.cells)}
+    matches = {column: re.fullmatch(r"(\D*)(\d{1,6})(?:\.0)?", cell) for column, cell in enumerate(header.cells)}
     numbered = {column: match for column, match in matches.items() if match and "unnamed" not in column_key(match[1])}
     numbers = [int(match[2]) for match in numbered.values()]
     if (
@@ -104,7 +108,7 @@ def _headless(rows: Sequence[Row]) -> Schema | None:
 
 def _unnamed(first_line: int, names: list[str], numeric: list[int], rows: Sequence[Row]) -> Schema:
     """Joints without names, after any leading columns that count frames or time."""
-    roles = {role: column for role, column in roles_in(names).items() if role != "joint"}
+    roles = {role: column for role, column in roles_in(names).items() if role not in ("joint", "part")}
     has_fractions = any(re.search(r"[.,]\d*[1-9]", row.cell(column)) for row in rows for column in numeric[2:])
     while (role := _counts([row.cell(numeric[0]) for row in rows], has_fractions)) and role not in roles:
         roles[role], *numeric = numeric
@@ -131,9 +135,9 @@ def _is_data(row: Row) -> bool:
     return values >= _FEWEST_UNNAMED_VALUES or (values > 0 and row.cells.count("") >= _FEWEST_UNNAMED_VALUES)
 
 
-def _is_units(row: Row, measured: Sequence[int | None]) -> bool:
-    has_digits = any(re.search(r"\d", row.cell(column)) for column in measured)
-    return not has_digits and any(_is_text(row.cell(column)) for column in measured)
+def _is_units(row: Row, measured: Sequence[int | None], frame: int | None) -> bool:
+    has_digits = any(re.search(r"\d", row.cell(column)) for column in (*measured, frame))
+    return not has_digits and (row.cell(frame) == "-" or any(_is_text(row.cell(column)) for column in measured))
 
 
 def _is_text(cell: str) -> bool:
