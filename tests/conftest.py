@@ -13,6 +13,13 @@ from jointwise.datasets.demo_files import write_demo_files
 from jointwise.datasets.synthetic import synthetic_recording
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JOINTWISE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data sets and sample files."""

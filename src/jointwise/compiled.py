@@ -16,7 +16,7 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 _COMPILING = "Compiling, only on first use"
 
 
-class _OptionalCache(FunctionCache):  # type: ignore[misc]
+class _OptionalCache(FunctionCache):
     """A cache that is damaged or on a full disk costs time, and nothing else."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -41,8 +41,11 @@ def test_empty_clips_and_unseen_labels_count_as_wrong(training, unseen):
     assert (summary["accuracy"], summary["balanced_accuracy"]) == pytest.approx((1 / 3, 1 / 4))
 
 
-def test_a_test_clip_that_also_trained_is_named(unseen):
+def test_a_test_clip_that_also_trained_is_left_out_and_counted(unseen):
     with pytest.warns(jw.JointwiseWarning, match="wave_left_s1_1"):
+        summary = jw.evaluate(unseen.subset(range(16)), test=unseen.subset([0, 20, 21])).summary()
+    assert (summary["clips"], summary["left_out"]) == (2, 1)
+    with pytest.raises(jw.JointwiseError, match="every test clip"):
         jw.evaluate(unseen, test=unseen.subset([0]))
 
 

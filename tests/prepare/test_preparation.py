@@ -46,9 +46,11 @@ def test_a_brief_swap_of_sides_is_undone_and_a_real_crossing_stays():
     np.testing.assert_array_equal(clean(swapped, fps=30, pairs=[(0, 1)]), whole)
 
 
+@pytest.mark.filterwarnings("error::jointwise.JointwiseWarning")
 def test_a_wild_joint_is_no_wrong_layout(model, unseen):
-    wild = changed(unseen.clips, lambda p: p + 4 * (np.arange(15) == 1)[:, None])
-    assert None not in model.predict(wild).tolist()
+    neck, hand = (changed(unseen.clips, lambda p, at=at: p + 4 * (np.arange(15) == at)[:, None]) for at in (1, 5))
+    assert np.isfinite(model.predict_proba(neck)).all()
+    assert None not in model.predict(hand).tolist()
 
 
 def test_irregular_timestamps_are_resampled():
@@ -74,8 +76,8 @@ def test_a_model_labels_the_same_joints_in_another_order_and_spelling(model, uns
 
 def test_joints_in_a_wrong_order_are_noticed(model, unseen):
     shuffled = changed(unseen.clips[:1], lambda p: p[:, :, np.random.default_rng(0).permutation(15)])
-    with pytest.raises(jw.JointwiseError, match="not in the order"):
-        model.predict(shuffled)
+    with pytest.warns(jw.JointwiseWarning, match="not in the order"):
+        assert model.unfamiliar(shuffled).all()
 
 
 @pytest.mark.parametrize("dims", [2, 3])

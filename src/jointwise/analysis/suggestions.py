@@ -71,7 +71,7 @@ def _candidates(number: int, recording: Recording, found: Segmentation, length: 
     spans = np.array(recording.spans).ravel()
     if recording.segments:
         spans = np.array([first, *spans, clip.end_frame])
-    shares, seen = np.stack(list(found.probabilities.values())), clip.seen.any(axis=(1, 2))
+    shares, seen = np.stack(list(found.probabilities.values())), clip.seen.sum(axis=(1, 2)) > 0
     candidates = []
     for start, end in spans.reshape(-1, 2).tolist():
         for at in range(start, max(end - length // 2, min(start + 1, end)), length):

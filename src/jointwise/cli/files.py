@@ -7,9 +7,9 @@ from typer import Argument, Exit, Option
 
 from jointwise.cli.options import AsJson, Group, Input, Reading
 from jointwise.cli.outputs import Outputs, check_suffix
-from jointwise.data import JointwiseError
 from jointwise.cli.summaries import say_facts
 from jointwise.cli.terminal import complain, say, say_json, say_table, with_flags, working
+from jointwise.data import JointwiseError
 
 
 def inspect(

@@ -98,9 +98,8 @@ def predict(
         if as_json:
             say_json(each.summary())
         elif explain:
-            say(
-                f"{each.path}\n  {each.explanation or ('It is unlike all training clips.' if each.unfamiliar else 'Nobody is in it.')}"
-            )
+            why = each.explanation or ("It is unlike all training clips." if each.unfamiliar else "Nobody is in it.")
+            say(f"{each.path}\n  {why}")
             for path, its_label in each.explanation.nearest if each.explanation else ():
                 say(f"  like {path} ({its_label})")
         else:

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from jointwise.cli.batches import exit_if_any_failed, say_assumed, sound_results
-from jointwise.cli.outputs import Outputs, check_suffix
 from typer import Argument, Exit, Option
 
+from jointwise.cli.batches import exit_if_any_failed, say_assumed, sound_results
 from jointwise.cli.options import AsJson, Finding, ModelFile, Reading, Running, Scheduler, by_label
+from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.summaries import say_segments
 from jointwise.cli.terminal import complain, person_value, say, say_json, with_flags, working
 from jointwise.data import JointwiseError
@@ -42,9 +42,8 @@ def segment(
     scheduler: Scheduler = None,
 ) -> None:
     """Find what happened, who did it, and when, in long recordings."""
-    from jointwise.analysis.recordings import segment_all, within_spans
-
     from jointwise.analysis import bouts, tables
+    from jointwise.analysis.recordings import segment_all, within_spans
     from jointwise.cluster import on_cluster
     from jointwise.detect.search import for_each_label
     from jointwise.io.collections.inputs import files_behind, read_batch

@@ -1,8 +1,8 @@
 """Names of files for results that are shared or drawn."""
 
-import os
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 _PRIVATE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\.\.[/\\]")
 
@@ -11,14 +11,19 @@ def without_folders(names: Iterable[str]) -> dict[str, str]:
     """Each name from the folder that all share, if it would show where the data lies on its owner's disk."""
     shown = {name: name for name in names}
     private = {name: re.split(r"[/\\]", name) for name in shown if _PRIVATE.match(name)}
-    shared = len(os.path.commonprefix([parts[:-1] for parts in private.values()]))
+    shared = _shared_folders(private.values())
     return shown | {name: "/".join(parts[max(shared, len(parts) - 3) :]) for name, parts in private.items()}
+
+
+def _shared_folders(paths: Iterable[list[str]]) -> int:
+    levels = zip(*(parts[:-1] for parts in paths), strict=False)
+    return len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """Each name without the folders and the ending that all share, such as DeepLabCut's name for its network."""
     parts = {name: re.split(r"[/\\]", name) for name in names}
-    shared = len(os.path.commonprefix([each[:-1] for each in parts.values()]))
+    shared = _shared_folders(parts.values())
     short = {
         name: re.sub(r"DLC_?[a-zA-Z].*shuffle.*|\.\w+$", "", "/".join(each[shared:])) for name, each in parts.items()
     }

@@ -26,7 +26,12 @@ def events_from_camera(
 ) -> Iterator[Event]:
     """The events, each as soon as it is certain. Their frames are the camera's, dropped ones included."""
     tracking, channels = tracking_for(options), channels_for(options)
-    facts = {"skeleton": tracking.skeleton, "channels": channels, "up": "-y", "swap_sides": options.swap_sides}
+    facts: dict[str, Any] = {
+        "skeleton": tracking.skeleton,
+        "channels": channels,
+        "up": "-y",
+        "swap_sides": options.swap_sides,
+    }
     stream, numbers = Stream(model, format="video", **facts, **finding), Recent(_REMEMBERED_FRAMES)
 
     def renumbered(events: list[Event]) -> Iterator[Event]:

@@ -71,6 +71,7 @@ class ActionDetector(Recogniser, BaseEstimator):
         classifier = clone(self.classifier or ActionClassifier())
         with_windows = has_separate_actions(recordings, NOMINAL_FPS)
         self.classifier_ = classifier.fit(*_training_clips(cuts, recordings, _MOST_CUTS[with_windows]))
+        classifier.preparation_ = classifier.preparation_.with_pace_of([each.clip for each in recordings])
         for recording in recordings:
             classifier.preparation_.check_order(recording.clip)
             if classifier.preparation_.people == 1:

@@ -42,7 +42,7 @@ class Scorers:
 
 
 def has_separate_actions(recordings: Sequence[Recording], usual_fps: float) -> bool:
-    """Whether no behaviour lasts long, and most bouts come after a pause or as a repetition. Windows suit only those."""
+    """Whether no behaviour lasts long, and most bouts come after a pause or as a repetition. Windows suit those."""
     separate, seconds = [], defaultdict(list)
     for recording in recordings:
         fps = recording.clip.fps or usual_fps

@@ -151,7 +151,7 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
         self.estimate_: Estimate | None = None
         with limited_to(self.n_jobs):
             self._fit(training)
-            self.familiarity_: Familiarity | None = Familiarity.learn(training.poses, self.preparation_.skeleton, rng)
+            self.familiarity_ = Familiarity.learn(training.poses, self.preparation_.skeleton, rng)
         return self
 
     def score(self, X: Clips, y: Sequence[Any], sample_weight: Sequence[float] | None = None) -> float:

@@ -12,7 +12,7 @@ from jointwise.prepare.anatomy import masked_mean
 from jointwise.store.parts import stored
 
 # How many times a measure must pass the edge of training for a clip to be unfamiliar, in the order of ``_measures``.
-_FACTORS = (3.0, 4.0, 2.5, 2.0, 2.0)
+_FACTORS = (3.0, 4.0, 2.5, 2.0, 1.7)
 _FLOORS = (0.0, 0.0, 0.02, 0.05, 0.1)  # so that an edge near 0, as of synthetic clips, lets sensor noise pass
 _MOST_CLIPS, _MOST_POSES, _FRAMES = 400, 400, 4
 _FEW_CLIPS = 10
@@ -36,13 +36,16 @@ class Familiarity:
     edges: np.ndarray
 
     @classmethod
-    def learn(cls, poses: Sequence[np.ndarray], skeleton: Skeleton, rng: np.random.Generator) -> Familiarity:
+    def learn(cls, poses: Sequence[np.ndarray], skeleton: Skeleton, rng: np.random.Generator) -> Familiarity | None:
+        """None for a body without bones."""
+        if not len(skeleton.bones):
+            return None
         some, bones = [poses[at] for at in rng.permutation(len(poses))[:_MOST_CLIPS]], skeleton.bones
         vectors = np.stack([_bone_vectors(each, bones) for each in some])
         lengths = np.median(np.linalg.norm(vectors, axis=3), axis=(0, 1))
         owners, frames = np.divmod(rng.permutation(_FRAMES * len(some))[:_MOST_POSES], _FRAMES)
         postures = vectors[owners, frames].astype(np.float16)
-        measures = [_measures(each, vectors[at], lengths, postures[owners != at]) for at, each in enumerate(some)]
+        measures = [_measures(each, bones, lengths, postures[owners != at]) for at, each in enumerate(some)]
         edge = np.maximum(np.quantile(measures, 0.99, axis=0, method="higher"), _FLOORS)
         # A few clips show little of how much clips vary.
         far = edge * np.array(_FACTORS) ** (1 + 1 / (1 + len(some) / _FEW_CLIPS))
@@ -52,8 +55,8 @@ class Familiarity:
 
     def of(self, poses: np.ndarray) -> float:
         """1 for prepared poses within the range of training, falling to 0 for those far outside it."""
-        measures = np.log(_measures(poses, _bone_vectors(poses, self.bones), self.lengths, self.postures) + 1e-12)
-        return float(1 - np.clip((measures - self.edges[0]) / (self.edges[1] - self.edges[0]), 0, 1).max())
+        measures = np.log(_measures(poses, self.bones, self.lengths, self.postures) + 1e-12)
+        return max(1 - float(np.maximum((measures - self.edges[0]) / np.diff(self.edges, axis=0), 0).sum()), 0)
 
 
 def faded(scores: np.ndarray, familiarity: np.ndarray) -> np.ndarray:
@@ -71,14 +74,17 @@ def _bone_vectors(poses: np.ndarray, bones: np.ndarray) -> np.ndarray:
     return np.nan_to_num(body[:, bones[:, 0]] - body[:, bones[:, 1]])
 
 
-def _measures(poses: np.ndarray, vectors: np.ndarray, lengths: np.ndarray, postures: np.ndarray) -> np.ndarray:
+def _measures(poses: np.ndarray, bones: np.ndarray, lengths: np.ndarray, postures: np.ndarray) -> np.ndarray:
     """Shortness, stillness, roughness, the error of the bones' lengths, and the distance to the nearest posture."""
     size = max(float(lengths.sum()) / 6, 1e-9)  # about a torso
-    body = poses[:, 0] / size
+    body, vectors = poses[:, 0] / size, _bone_vectors(poses, bones)
+    limbs = body[:, bones[:, 0]] - body[:, bones[:, 1]]
     # Means over a few frames, so that the jitter of a frozen pose is not taken for movement.
-    steady = sum(body[at : len(body) - 2 + at] for at in range(3)) / 3 if len(body) > 8 else body
+    steady = (limbs[:-2] + limbs[1:-1] + limbs[2:]) / 3 if len(body) > 8 else limbs
     movement = np.sqrt(np.nan_to_num(masked_mean((steady - masked_mean(steady, 0)) ** 2, (0, 1, 2))))
     jerks = np.nan_to_num(masked_mean(np.abs(np.diff(body, 2, axis=0)), (1, 2))) if len(body) > 2 else [0]
+    # One wild joint must not make a whole clip unfamiliar.
+    vectors *= np.minimum((2 * lengths + size / 2) / (np.linalg.norm(vectors, axis=2) + 1e-12), 1)[..., None]
     misfit = np.abs(np.linalg.norm(vectors, axis=2) - lengths).sum(axis=1).min() / (6 * size)
     own, known = vectors.reshape(len(vectors), -1), postures.reshape(len(postures), vectors[0].size).astype(np.float32)
     squares = (own**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * own @ known.T

@@ -10,6 +10,7 @@ from jointwise.data.dataset import as_column
 from jointwise.io.facts import settle
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.arrays import clip_from_array
+from jointwise.io.parsing.movement import is_movement
 
 Clips = Sequence[Clip] | Sequence[np.ndarray] | np.ndarray
 
@@ -20,7 +21,7 @@ def as_clips(X: Clips, options: ReadOptions) -> Sequence[Clip]:
         return X
     if isinstance(X, Dataset):
         raise JointwiseError("a list of clips is needed, not a data set; write dataset.clips")
-    if isinstance(X, Clip):
+    if isinstance(X, Clip) or is_movement(X):
         raise JointwiseError("a list of clips is needed, not one clip; write [clip]")
     if isinstance(X, np.ndarray) and X.dtype != object and _is_one_clip(X):
         raise JointwiseError(

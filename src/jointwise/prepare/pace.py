@@ -35,6 +35,11 @@ def change_seconds(clip: Clip, fps: float) -> float:
     return float(np.interp(half, np.append(0, changes)[at : at + 2], np.append(0, lags)[at : at + 2]) / fps)
 
 
+def pace_of(seconds: np.ndarray) -> tuple[float, ...] | None:
+    """The least, median and greatest of some clips' ``change_seconds``; None if most of them have none."""
+    return None if np.isnan(seconds).mean() > 0.5 else tuple(np.nanquantile(seconds, (0, 0.5, 1)).tolist())
+
+
 def rate_for(fps: float, seconds: np.ndarray, labels: Sequence[object]) -> float:
     """The rate at which a model works: at most 30, unless the usual clip of some class changes too fast for that."""
     classes = [seconds[[each == label for each in labels]] for label in set(labels)]

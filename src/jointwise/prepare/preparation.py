@@ -14,7 +14,7 @@ from jointwise.prepare.cleaning import Cleaner, Cleaning, without_wild
 from jointwise.prepare.mapping import conform
 from jointwise.prepare.normalisation import normalised
 from jointwise.prepare.orientation import upright
-from jointwise.prepare.pace import change_seconds, rate_for
+from jointwise.prepare.pace import change_seconds, pace_of, rate_for
 from jointwise.prepare.people import choose_actors, count_actors, track
 from jointwise.prepare.resampling import NOMINAL_FPS, resample
 from jointwise.store.parts import stored
@@ -85,14 +85,13 @@ class Preparation:
         if not actors:
             raise JointwiseError("no training clip shows anybody with enough confidence; lower `min_confidence`")
         seconds = np.array([change_seconds(each, each.fps or fps) if facts.fps else np.nan for each in actors])
-        pace = None if np.isnan(seconds).mean() > 0.5 else tuple(np.nanquantile(seconds, (0, 0.5, 1)).tolist())
         rate = rate_for(fps, seconds, their_labels)
         cleaning = Cleaning() if normalise and rate <= NOMINAL_FPS else Cleaning(glitch_seconds=0)
         bodies = [_evened(each, cleaning, fps, rate)[:, 0] for each in actors]
         needed = max(int(np.median(counts)) for counts in crowds.values())
         body = learn_body(bodies, facts.skeleton, selection.joints, selection.exclude, facts.up == "none", normalise)
         people = selection.people or min(needed, MOST_PEOPLE)
-        return cls(selection, facts, dims, rate, cleaning, body, people, normalise, pace)
+        return cls(selection, facts, dims, rate, cleaning, body, people, normalise, pace_of(seconds))
 
     @property
     def skeleton(self) -> Skeleton:
@@ -145,17 +144,24 @@ class Preparation:
             fullest = sample.positions[np.arange(len(some)), sample.seen.sum(axis=2).argmax(axis=1)]
             self.body.order.check(fullest, self.skeleton, recording.name, frames=len(some))
 
+    def with_pace_of(self, recordings: Sequence[Clip]) -> Preparation:
+        """Knowing also the pace of whole recordings, which short bouts do not show."""
+        whole = pace_of(self._change_seconds(recordings[:_CHECKED_CLIPS])) if self.facts.fps else None
+        if not (whole and self.pace):
+            return replace(self, pace=None)
+        return replace(self, pace=(min(whole[0], self.pace[0]), whole[1], max(whole[2], self.pace[2])))
+
+    def _change_seconds(self, clips: Sequence[Clip]) -> np.ndarray:
+        actors = (choose_actors(track(self.observe(clip)), 1, "active") for clip in clips)
+        return np.array([change_seconds(clip, clip.fps or self.fps) for clip in actors])
+
     def check_pace(self, clips: Sequence[Clip]) -> None:
         """Ask for the rate of clips that state none, if at the rate of training they are plainly too fast or slow."""
         unsure = [clip for clip in clips if clip.origin("fps") in ("model", "assumed")][:_CHECKED_CLIPS]
-        if not (self.pace and unsure):
+        if not (self.pace and unsure and (pace := pace_of(self._change_seconds(unsure)))):
             return
-        actors = (choose_actors(track(self.observe(clip)), 1, "active") for clip in unsure)
-        seconds = np.array([change_seconds(clip, self.fps) for clip in actors])
-        if np.isnan(seconds).mean() > 0.5:
-            return
-        (least, usual, greatest), found = self.pace, float(np.nanmedian(seconds))
-        if not min(least, usual / _PLAINLY) <= found <= max(greatest, usual * _PLAINLY):
+        (least, usual, greatest), found = self.pace, pace[1]
+        if not min(least, usual / _PLAINLY) <= found <= max(1.5 * greatest, usual * _PLAINLY):
             raise JointwiseError(
                 f"{unsure[0].name}: it states no frame rate, and at the model's {self.fps:g} fps it moves "
                 f"{max(usual / found, found / usual):.1f} times as {'fast' if found < usual else 'slowly'} as the "

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 
 import numpy as np
-from jointwise.data.names import short_names
 from matplotlib.patches import Patch
 
 from jointwise.data import Clip, Segment
 from jointwise.data.errors import warn
+from jointwise.data.names import short_names
 from jointwise.report.canvas import colour_of, figure_at
 
 MOST_RECORDINGS = 100

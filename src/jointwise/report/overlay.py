@@ -36,7 +36,7 @@ class Overlay:
         self._clip, self._segments, self._notes = track(clip), list(segments), notes
         positions = self._clip.trusted()
         self._bones = with_tree(clip.skeleton, positions[:: 1 + clip.frames // 500])[1]
-        self._shares = positions[..., :2] / np.float32((1, 1) if clip.normalised else clip.image_size or size)
+        self._shares = positions[..., :2] / np.array((1, 1) if clip.normalised else clip.image_size or size, np.float32)
         if clip.swap_sides:
             raise JointwiseError(f"{clip.name}: it was flipped back by `swap_sides`, so it no longer lies on its video")
         seen = self._shares[~np.isnan(self._shares[..., 0])]

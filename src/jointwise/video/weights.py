@@ -83,7 +83,8 @@ def _from_folder(folder: Path, kind: str) -> Bundle:
 
 @cache
 def _downloaded(download: Download, folder: Path) -> Bundle:
-    if os.path.isfile(kept := folder / download.name) and (bundle := Bundle.read(kept)).sha256 == download.sha256:  # noqa: PTH113
+    kept = folder / download.name
+    if os.path.isfile(kept) and (bundle := Bundle.read(kept)).sha256 == download.sha256:  # noqa: PTH113
         return bundle
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Trees for each fold of the training moments, and the scores that each moment gets from the trees that never saw it."""
+"""Trees for each fold of the training moments, and each moment's scores from the trees that never saw it."""
 
 from __future__ import annotations
 

@@ -110,7 +110,7 @@ def _viterbi(
             if now + 1 < longest and cut_short[state, now] > top:
                 top, start = cut_short[state, now], 0
             best[state], starts[now + 1, state] = top + sums[state], start
-    bouts, count, end, state = np.empty((moments, 3), np.int64), 0, moments, np.argmax(best)
+    bouts, count, end, state = np.empty((moments, 3), np.int64), 0, moments, int(np.argmax(best))
     while end > 0:
         start = starts[end, state]
         bouts[count, 0], bouts[count, 1], bouts[count, 2] = state, start, end

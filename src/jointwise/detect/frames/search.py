@@ -86,7 +86,7 @@ class FrameSearch:
         self._individuals: dict[str | None, _Individual] = {}
         self._end = 0.0
         self.probabilities: list[tuple[str | None, np.ndarray, np.ndarray]] | None = None
-        """Set it to a list to collect the person, frames and ``(moments, classes)`` probabilities of what is decided."""
+        """Set it to a list to collect the person, frames and ``(moments, classes)`` probabilities."""
 
     def push(self, steps: Steps) -> list[Event]:
         self._end = steps.frames[-1] + 1 if len(steps.frames) else self._end

@@ -36,7 +36,7 @@ _SCENE_GAIN, _MIRROR_GAIN = 0.005, 0.03  # the share of the held-out loss that p
 
 @dataclass(frozen=True)
 class Learned:
-    """A frame scorer that is not tuned yet, with each excerpt's held-out evidence and the fold of each of its moments."""
+    """A frame scorer that is not tuned yet, with each excerpt's held-out evidence and the folds of its moments."""
 
     model: FrameModel
     excerpts: list[Excerpt]

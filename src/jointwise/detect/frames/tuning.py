@@ -56,11 +56,11 @@ class Tuner:
         chosen = self._balanced(Decoder(np.zeros(len(self._states))))
         # True totals are what users report, so they are given up only where bouts are then found clearly better.
         behaviours = np.arange(len(self._states)) > 0
-        others = (chosen.biases + 0.7 * behaviours, chosen.biases / 2, 0.0 * behaviours, 1.0 * behaviours)
-        balanced, chosen = (
-            chosen,
-            self._winner([chosen, *(replace(chosen, biases=each) for each in others)], _BALANCE_WORTH),
-        )
+        # Each choice keeps some favour for rare behaviours, which would otherwise never be found.
+        rarity = behaviours * np.log((self._totals[1:].max() + 20) / (self._totals + 20)) / 2
+        others = (chosen.biases + 0.7 * behaviours, rarity, rarity + behaviours)
+        balanced = chosen
+        chosen = self._winner([chosen, *(replace(chosen, biases=each) for each in others)], _BALANCE_WORTH)
         is_balanced = chosen is balanced
         for name, values in _CHOICES.items():
             chosen = self._winner([chosen, *(replace(chosen, **{name: value}) for value in values)])  # type: ignore[arg-type]

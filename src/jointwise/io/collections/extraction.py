@@ -19,7 +19,11 @@ def clip_files_for(paths: Iterable[Path], folder: Path) -> dict[Path, Path]:
             names[path] = Path(path.name)
             continue
         inside = {each: each.relative_to(path) for each in sorted(path.rglob("*.*")) if is_video(each)}
-        if not (shown := {each: name for each, name in inside.items() if not any(part.startswith(".") for part in name.parts)}):
+        if not (
+            shown := {
+                each: name for each, name in inside.items() if not any(part.startswith(".") for part in name.parts)
+            }
+        ):
             raise JointwiseError(f"{path}: it holds no videos; check the path")
         names |= shown
     stems = Counter(name.with_suffix("") for name in names.values())
