@@ -17,7 +17,9 @@ SETS = ("jhmdb", "sub-jhmdb", "penn-action", "utd-mhad", "msrc12", "sbu")
 
 def folder_of(name: str) -> Path:
     """A data set's folder inside the one that JOINTWISE_DATA names."""
-    return Path(os.environ["JOINTWISE_DATA"], name.removeprefix("sub-").replace("-", "_"))
+    return Path(
+        os.environ["JOINTWISE_DATA"], name.removeprefix("sub-").replace("aggression", "social").replace("-", "_")
+    )
 
 
 def splits_of(name: str, **options):

@@ -10,6 +10,9 @@ from .evaluation.validation import evaluate
 from .features.maps import MapStyle, trajectory_maps
 from .io.collections.datasets import load_dataset
 from .io.read import read
+from .kinematics.angles import angles
+from .kinematics.counting import count
+from .kinematics.form import Reference, compare
 from .loading import load_model
 from .models.bag_of_words import HLPFClassifier, JKRFClassifier
 from .models.fusion import ActionClassifier, ActionFeatures
@@ -31,10 +34,14 @@ __all__ = [
     "JointwiseWarning",
     "MapStyle",
     "Recording",
+    "Reference",
     "Segment",
     "Skeleton",
     "Stream",
+    "angles",
     "bout_summary",
+    "compare",
+    "count",
     "evaluate",
     "explain",
     "feature_table",

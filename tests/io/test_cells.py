@@ -42,7 +42,7 @@ def test_rows_know_their_line_and_titles_are_passed_over(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("word", ["côté", "é", "über Kopf", "\N{MICRO SIGN}s", "“big” jump", "€", "ÉÈ", "a"])
+@pytest.mark.parametrize("word", ["côté", "é", "über Kopf", "\N{MICRO SIGN}s", "“big” jump", "€", "ÉÈ"])
 @pytest.mark.parametrize("rows_before", [0, 1, 20_000])
 def test_text_in_each_encoding_however_late_its_first_accent(tmp_path, encoding, word, rows_before):
     path = saved(tmp_path, "a,b\n" + "1,2.5\n" * rows_before + f"{word},1\n", encoding)

@@ -10,15 +10,20 @@ import numpy as np
 import pandas as pd
 
 from jointwise.data import Clip, JointwiseError, Recording, Segment
+from jointwise.data.errors import warn
 from jointwise.features.histograms import FEATURES, select
 from jointwise.features.jkrf import JKRF
 from jointwise.features.joint_groups import JointGroups
 from jointwise.features.motion import Motion, lagged, step_frames
 from jointwise.io.parsing.cells import write_table
+from jointwise.kinematics.angles import angles, possible_angles
+from jointwise.kinematics.counting import angle_curves, extremes
+from jointwise.kinematics.postures import individuals, steadied
 from jointwise.parallel import blocks
 from jointwise.prepare import Preparation, Selection
 from jointwise.prepare.anatomy import with_tree
-from jointwise.prepare.people import choose_actors, track
+from jointwise.prepare.people import choose_actors, person_names, track
+from jointwise.prepare.resampling import NOMINAL_FPS
 
 MOST_CELLS = 500_000_000
 
@@ -54,32 +59,38 @@ def feature_table(clip: Clip, features: Sequence[str] | None = None) -> pd.DataF
 def repetition_table(clip: Clip, segments: Sequence[Segment]) -> pd.DataFrame:
     """A row a segment: its number among its kind, its duration, and each joint's range of angle in degrees.
 
-    A joint's angle lies between the bone to its parent and the bone to a child. Ranges are from the 2nd to the 98th
-    percentile, so that a stray frame does not set them. In 2D they are angles in the image.
+    A person's angles have their clinical names. Any other body has one between each two bones that meet.
+    Coordinates from 0 to 1 give no angles, unless the image's size is known.
     """
-    recording = Recording(track(clip), ())
-    skeleton, bones = with_tree(clip.skeleton, recording.clip.trusted())
-    parent_of = dict(bones.tolist())
-    hinges = [[child, joint, parent_of[joint]] for child, joint in parent_of.items() if joint in parent_of]
     columns = ["path", "person", "label", "score", "start_frame", "end_frame", "start", "end"]
     table = pd.DataFrame(segment_rows(clip, segments), columns=columns).astype({"start": float, "end": float})
     table.insert(3, "repetition", table.groupby(["label", "person"], dropna=False).cumcount() + 1)
     table["duration"] = table["end"] - table["start"]
-    cuts = [choose_actors(recording.cut(segment), 1, "active").trusted()[:, 0] for segment in segments]
-    ranges = {
-        "range of " + "-".join(skeleton.joints[joint] for joint in reversed(hinge)): [
-            _angle_range(cut[:, hinge]) for cut in cuts
-        ]
-        for hinge in hinges
-    }
+    if clip.normalised:
+        warn(f"{clip.name}: its coordinates run from 0 to 1, so it has no angles; give `image_size`")
+        return table
+    tracked, ranges = Recording(track(clip), ()), []
+    curves = {name: _curves(alone, tracked.clip) for name, alone in individuals(tracked.clip).items()}
+    for each in segments:
+        rows = slice(each.start_frame - clip.first_frame, each.end_frame - clip.first_frame)
+        actor = each.person if each.person in curves else person_names(choose_actors(tracked.cut(each), 1, "active"))[0]
+        ranges.append(
+            {f"range of {name}": np.ptp(extremes(curve[rows])) for name, curve in curves.get(actor, {}).items()}
+        )
     return pd.concat([table, pd.DataFrame(ranges)], axis=1)
 
 
-def _angle_range(points: np.ndarray) -> float:
-    first, second = points[:, 0] - points[:, 1], points[:, 2] - points[:, 1]
-    sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
-    cosines = (first * second).sum(axis=1)[sizes > 0] / sizes[sizes > 0]
-    return float(np.ptp(np.percentile(np.degrees(np.arccos(cosines.clip(-1, 1))), (2, 98)))) if len(cosines) else np.nan
+def _curves(alone: Clip, whole: Clip) -> dict[str, np.ndarray]:
+    if possible_angles(alone.skeleton):
+        return angle_curves(alone)
+    skeleton, bones = with_tree(whole.skeleton, whole.trusted())
+    parent_of = dict(bones.tolist())
+    hinges = [(parent_of[joint], joint, child) for child, joint in parent_of.items() if joint in parent_of]
+    table = (
+        angles(alone, [[skeleton.joints[joint] for joint in hinge] for hinge in hinges]) if hinges else pd.DataFrame()
+    )
+    seen = table.iloc[:, 4:].dropna(axis=1, how="all")
+    return {name: steadied(seen[name].to_numpy(), alone.fps or NOMINAL_FPS) for name in seen}
 
 
 def segment_rows(clip: Clip, segments: Sequence[Segment]) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import threading
 
 import typer
 
-from jointwise.cli import demo, files, learning, recordings, research
+from jointwise.cli import demo, files, learning, movement, recordings, research
 from jointwise.cli.options import with_option_groups
 from jointwise.cli.terminal import complain, reporting_to_terminal, with_flags
 from jointwise.data import JointwiseError
@@ -16,6 +16,7 @@ _JOBS = {
     "Start here": (demo.demo,),
     "Learn actions, and check the result": (learning.train, learning.evaluate, recordings.suggest),
     "Use a model": (learning.predict, recordings.segment, recordings.stream),
+    "Measure movement, without labels": (movement.count, movement.angles, movement.compare),
     "Look at files, and convert them": (files.inspect, files.show, files.extract, files.convert, files.features),
     "Repeat published results": (research.benchmark, research.experiment),
 }

@@ -102,8 +102,8 @@ class Finding:
         list[str] | None, _using("Above 1 finds more, below 1 less. LABEL=X sets it for one label.", "X")
     ] = None
 
-    def by_label(self, model: "Recogniser") -> dict[str, float]:
-        return by_label(self.sensitivity, model, "--sensitivity")
+    def by_label(self, model: "Recogniser | None") -> dict[str, float]:
+        return by_label(self.sensitivity, model, "--sensitivity") if model else {}
 
 
 def by_label(given: list[str] | None, model: "Recogniser", option: str) -> dict[str, float]:

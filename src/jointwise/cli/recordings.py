@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -130,10 +130,11 @@ def suggest(
 
 
 def stream(
-    model_file: ModelFile,
     running: Running,
     finding: Finding,
     reading: Reading,
+    model_file: Annotated[Path | None, Argument(metavar="MODEL", help="A model file; --count needs none.")] = None,
+    count: Annotated[bool, Option("--count", help="Count repetitions. A model only names them.")] = False,
     camera: Annotated[
         str | None, Option(metavar="NUMBER|FILE", help="Watch this camera, or a video played in real time.")
     ] = None,
@@ -144,17 +145,16 @@ def stream(
     from jointwise.detect.lines import Latencies, events_from_lines
     from jointwise.detect.live import Stream
 
-    model, latencies = running.load(model_file), Latencies()
+    model, latencies = running.load(model_file) if model_file else None, Latencies()
+    how: dict[str, Any] = {"count": count, "sensitivity": finding.by_label(model)}
     if camera is None:
-        live = Stream(model, sensitivity=finding.by_label(model), **reading.keywords())
+        live = Stream(model, **how, **reading.keywords())
         events = events_from_lines(live, sys.stdin.buffer, lambda text: complain(with_flags(text)), latencies)
     else:
         from jointwise.detect.camera import events_from_camera
 
         source = int(camera) if camera.isdecimal() else camera
-        events = events_from_camera(
-            model, source, reading.options(model), latencies, sensitivity=finding.by_label(model)
-        )
+        events = events_from_camera(model, source, reading.options(model), latencies, **how)
     try:
         for event in events:
             say_json(asdict(event) | {"person": person_value(event.person)})

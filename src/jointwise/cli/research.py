@@ -9,12 +9,12 @@ from typer import Argument, Option, confirm
 from jointwise.cli.options import AsJson, Learning, Report, Scheduler
 from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.summaries import finish_evaluation
-from jointwise.cli.terminal import say, working
+from jointwise.cli.terminal import say, say_json, say_table, working
 from jointwise.data import JointwiseError
 
 _BENCHMARKS = (
     "Clips: jhmdb, sub-jhmdb, penn-action, utd-mhad, msrc12, g3d, g3d-cut or sbu. "
-    "Recordings: utkinect, rat-social, rat-aggression, uw-iom or shrec21."
+    "Recordings: utkinect, rat-social, rat-aggression, uw-iom or shrec21. Others: repcount, ui-prmd or few-shot."
 )
 _EXPERIMENTS = "codebook-sizes, classifiers, features, joint-groups, per-class, encodings, confusion or live-gestures."
 
@@ -33,8 +33,18 @@ def benchmark(
     from jointwise import datasets
     from jointwise.cluster import on_cluster
     from jointwise.datasets.benchmarks import run_benchmark
+    from jointwise.datasets.tasks import TASKS
 
     check_suffix(report, ".html")
+    if name in TASKS:
+        if report or not data.is_dir():
+            raise JointwiseError(f"{name} has no report" if report else f"{data}: no such folder; check the path")
+        with working(name):
+            figures = TASKS[name](data)
+        say_json(figures) if as_json else say_table(
+            (key.replace("_", " "), f"{value:.3g}") for key, value in figures.items()
+        )
+        return
     chosen, classifier = datasets.benchmark_named(name), learning.classifier()
     if not data.exists() and chosen.files:
         question = f"{data} is not there. Download {chosen.title} from its authors?"

@@ -22,7 +22,11 @@ _REMEMBERED_FRAMES = 10_000
 
 
 def events_from_camera(
-    model: Recogniser, source: int | str | os.PathLike[str], options: ReadOptions, latencies: Latencies, **finding: Any
+    model: Recogniser | None,
+    source: int | str | os.PathLike[str],
+    options: ReadOptions,
+    latencies: Latencies,
+    **finding: Any,
 ) -> Iterator[Event]:
     """The events, each as soon as it is certain. Their frames are the camera's, dropped ones included."""
     tracking, channels = tracking_for(options), channels_for(options)

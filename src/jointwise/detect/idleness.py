@@ -6,11 +6,19 @@ from jointwise.prepare import Preparation
 from jointwise.prepare.anatomy import masked_mean
 
 
+def shape_change(positions: np.ndarray) -> float:
+    """How far ``(steps, people, joints, dims)`` vary apart from place and size, which a camera alone can change."""
+    poses = positions[:, 0] - masked_mean(positions[:, 0], 1, keepdims=True)
+    poses = poses / (np.sqrt(masked_mean(poses**2, (1, 2), keepdims=True)) + 1e-20)
+    parts = np.array([masked_mean(part, 0) for part in np.array_split(poses, min(len(poses), 6))])
+    return float(np.nan_to_num(np.sqrt(masked_mean((parts - masked_mean(parts, 0)) ** 2, (0, 1, 2)))))
+
+
 def idle(pose: np.ndarray, steps: int, preparation: Preparation, rng: np.random.Generator) -> np.ndarray:
     """``(steps, people, joints, dims)``: a pose held with a tracker's jitter, under a camera that may zoom or tilt."""
     size, centre = preparation.body.size(np.ascontiguousarray(pose)), masked_mean(pose, (0, 1))
     seconds = np.arange(steps)[:, None, None, None] / preparation.rate
-    zoom, tilt, pan = rng.random(3) < 0.3
+    zoom, tilt, pan = rng.random(3) < (0.5, 0.3, 0.3)
 
     def sway(reach: float) -> np.ndarray:
         return rng.uniform(0.2, 1) * reach * np.sin(2 * np.pi * (seconds / rng.uniform(2, 10) + rng.random()))

@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
-from jointwise.data import Clip, JointwiseError, Segment
+from jointwise.data import Clip, Facts, JointwiseError, Segment
+from jointwise.data.errors import warn
 from jointwise.detect.events import Event, segments_of
+from jointwise.detect.live_counting import LiveCounter
 from jointwise.detect.search import ByLabel, start_search
 from jointwise.io.facts import settle
 from jointwise.io.parsing.assembly import make_clip
 from jointwise.io.parsing.channels import split_channels
 from jointwise.io.read import make_options
 from jointwise.models.base import Recogniser
-from jointwise.prepare.resampling import longest_pause
+from jointwise.prepare.resampling import NOMINAL_FPS, longest_pause
 from jointwise.prepare.streaming import PoseStream
 
 MOST_PEOPLE = 32
@@ -26,7 +29,8 @@ class Stream:
     """Takes one frame at a time, and gives each event as soon as it is certain. Memory is bounded.
 
     Args:
-        model: Any fitted model.
+        model: Any fitted model. For counting it is not needed, and only names the repetitions.
+        count: Give each repetition as a ``start`` and an ``end``, as ``jointwise.count`` finds them.
         sensitivity: Above 1 finds more, and below 1 less. A mapping sets it for some labels alone.
         **reading: ``skeleton``, ``fps``, ``up``, ``channels``, ``image_size`` or ``swap_sides``, where the frames
             differ from those of training.
@@ -42,15 +46,29 @@ class Stream:
         [('start', 'squat'), ('end', 'squat')]
     """
 
-    def __init__(self, model: Recogniser, *, sensitivity: ByLabel = 1.0, **reading: Any) -> None:
-        self._search, self._preparation = start_search(model, True, sensitivity), model.preparation_
-        self._poses, facts = PoseStream(self._preparation, follow_people=True), model.facts_
-        self._options = given = make_options(**reading, like=facts)
-        self._skeleton = given.skeleton or facts.skeleton
-        usual, plain = "xyz"[: facts.dims], "xyz"[: self._preparation.dims]
-        self._channels = [given.channels] if given.channels else [usual, usual + "c", plain, plain + "c"]
-        self._clock = _ClockCheck(given.fps or self._preparation.fps)
-        self._unchecked = _CHECKED_FRAMES
+    def __init__(
+        self, model: Recogniser | None = None, *, count: bool = False, sensitivity: ByLabel = 1.0, **reading: Any
+    ) -> None:
+        if model is not None:
+            check_is_fitted(model)
+        elif not count:
+            raise JointwiseError("a stream needs a model, or `count` to count repetitions without one")
+        self._options = given = make_options(**reading, like=model.facts_ if model else None)
+        self._sink = (
+            _Searching(model, sensitivity)
+            if model and not count
+            else LiveCounter(given.fps or (model.facts_.fps if model else None), model)
+        )
+        if model:
+            usual, plain = "xyz"[: model.facts_.dims], "xyz"[: model.preparation_.dims]
+            self._channels = [given.channels] if given.channels else [usual, usual + "c", plain, plain + "c"]
+        elif given.skeleton and given.channels:
+            self._channels = [given.channels]
+        else:
+            raise JointwiseError("without a model, say what the frames hold: give `skeleton` and `channels`")
+        self._facts = model.facts_ if model else Facts("stream", given.skeleton, given.channels, "y")  # type: ignore[arg-type]
+        self._skeleton = given.skeleton or self._facts.skeleton
+        self._clock = _ClockCheck(given.fps or self._facts.fps or NOMINAL_FPS)
 
     def push(self, positions: ArrayLike | None, time: float | None = None) -> list[Event]:
         """Take the next frame. A frame that raises ``JointwiseError`` is not used.
@@ -61,21 +79,16 @@ class Stream:
             time: Seconds, if frames come irregularly. The clock may start again.
         """
         frame = self._frame(positions)
-        if self._unchecked and not frame.is_empty:
-            preparation = self._preparation
-            preparation.body.order.check(preparation.observe(frame).positions[:, 0], preparation.skeleton, frame.name)
-            self._unchecked -= 1
-        times = None if time is None else np.array([self._clock.checked(time)])
-        return self._search.push(self._poses.push(frame, times))
+        return self._sink.push(frame, None if time is None else np.array([self._clock.checked(time)]))
 
     def skip(self) -> list[Event]:
         """Count a frame that was lost, so that the frames after it keep their numbers."""
         times = None if self._clock.given is None else np.array([self._clock.given])
-        return self._search.push(self._poses.push(self._frame(None), times))
+        return self._sink.push(self._frame(None), times)
 
     def close(self) -> list[Event]:
         """End the stream, and with it any action that is going on."""
-        return self._search.push(self._poses.close()) + self._search.close()
+        return self._sink.close()
 
     def _frame(self, positions: ArrayLike | None) -> Clip:
         joints = len(self._skeleton)
@@ -93,7 +106,7 @@ class Stream:
                 f"not {values.shape}"
             )
         coordinates, confidence = split_channels(values[None], channels)
-        facts, options = self._preparation.facts, self._options
+        facts, options = self._facts, self._options
         in_pixels = options.format == "video"
         clip = make_clip(
             coordinates,
@@ -109,19 +122,41 @@ class Stream:
         return settle([clip], options)[0]
 
 
+class _Searching:
+    """Prepares frames for a model, and searches them."""
+
+    def __init__(self, model: Recogniser, sensitivity: ByLabel) -> None:
+        self._search, self._preparation = start_search(model, True, sensitivity), model.preparation_
+        self._poses, self._unchecked = PoseStream(self._preparation, follow_people=True), _CHECKED_FRAMES
+
+    def push(self, frame: Clip, times: np.ndarray | None) -> list[Event]:
+        if self._unchecked and not frame.is_empty:
+            preparation = self._preparation
+            preparation.body.order.check(preparation.observe(frame).positions[:, 0], preparation.skeleton, frame.name)
+            self._unchecked -= 1
+        return self._search.push(self._poses.push(frame, times))
+
+    def close(self) -> list[Event]:
+        return self._search.push(self._poses.close()) + self._search.close()
+
+
 class _ClockCheck:
     """Notices times that are not seconds, and a clock that stands still."""
 
     def __init__(self, fps: float) -> None:
         self.given: float | None = None
         self._longest, self._pauses, self._repeats = longest_pause(fps), 0, 0
-        self._most_repeats = max(2 * fps, 10)
+        self._most_repeats, self._runs = max(round(2 * fps), 10), False
 
     def checked(self, time: float) -> float:
         if not np.isfinite(time):
             raise JointwiseError(f"the time must be a number of seconds, not {time}")
         gap, self.given = 0 if self.given is None else time - self.given, time
-        self._repeats = 0 if gap else self._repeats + 1
+        self._repeats, self._runs = 0 if gap else self._repeats + 1, self._runs or bool(gap)
+        if not self._runs and self._repeats > 1:
+            if self._repeats == self._most_repeats:
+                warn(f"every frame has the time {time:g}, so frames are taken to come evenly")
+            return np.nan
         if self._repeats > self._most_repeats:
             raise JointwiseError(f"the time stands still at {time:g}; give each frame its own, or leave it out")
         if gap:

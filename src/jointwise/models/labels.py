@@ -30,6 +30,11 @@ class Labels(np.ndarray):
     def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return np.asarray(result)[()]
 
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if function is np.unique:
+            return np.unique(np.asarray(self), *args[1:], **kwargs)
+        return super().__array_function__(function, types, args, kwargs)
+
     def __getitem__(self, index: Any) -> Any:
         item = super().__getitem__(index)
         return None if not isinstance(item, np.ndarray) and item == self.blank else item

@@ -9,6 +9,7 @@ import numpy as np
 
 from jointwise.data import Clip, Facts, JointwiseError, Skeleton
 from jointwise.data.clip import MIN_CONFIDENCE
+from jointwise.data.errors import warn
 from jointwise.prepare.body import Body, learn_body
 from jointwise.prepare.cleaning import Cleaner, Cleaning, without_wild
 from jointwise.prepare.mapping import conform
@@ -22,7 +23,7 @@ from jointwise.store.parts import stored
 MOST_PEOPLE = 4
 """The most people that a model looks at together unless it is asked for more."""
 _CHECKED_FRAMES, _CHECKED_CLIPS = 200, 20
-_PLAINLY = 2.5  # times the usual pace
+_PLAINLY, _NOTABLY = 2.5, 1.7  # times the usual pace
 
 
 @stored("selection", "joints exclude min_confidence people actor ignore_depth")
@@ -164,9 +165,16 @@ class Preparation:
         if not min(least, usual / _PLAINLY) <= found <= max(1.5 * greatest, usual * _PLAINLY):
             raise JointwiseError(
                 f"{unsure[0].name}: it states no frame rate, and at the model's {self.fps:g} fps it moves "
-                f"{max(usual / found, found / usual):.1f} times as {'fast' if found < usual else 'slowly'} as the "
-                "training clips; give its rate with `fps`"
+                f"{_compared(found, usual)}; give its rate with `fps`"
             )
+
+    def warn_of_pace(self, recording: Clip) -> None:
+        if self.pace and (pace := pace_of(self._change_seconds([recording]))):
+            (least, usual, greatest), found = self.pace, pace[1]
+            if not min(least, usual / _NOTABLY) <= found <= max(greatest, usual * _NOTABLY):
+                warn(
+                    f"{recording.name}: it moves {_compared(found, usual)}, so bouts may be missed; label some like it"
+                )
 
     def landmarks_in(self, clip: Clip) -> dict[str, np.ndarray]:
         """The fixed points of a clip's scene with y up: those it lists, and the joints that were still in training."""
@@ -183,6 +191,11 @@ class Preparation:
         people = [np.ascontiguousarray(poses) for poses in positions.transpose(1, 0, 2, 3) if not np.isnan(poses).all()]
         people = normalised(people, self.body) if self.normalise else people
         return np.stack([self.body.complete(poses) for poses in people] if complete else people, axis=1)
+
+
+def _compared(found: float, usual: float) -> str:
+    times, how = (usual / found, "fast") if found < usual else (found / usual, "slowly")
+    return f"{times:.1f} times as {how} as the training clips"
 
 
 def _evened(clip: Clip, cleaning: Cleaning, usual_fps: float, rate: float) -> np.ndarray:

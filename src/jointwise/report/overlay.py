@@ -13,8 +13,8 @@ from jointwise.prepare.anatomy import with_tree
 from jointwise.prepare.people import person_names, track
 from jointwise.report.canvas import SIDE_COLOURS, colour_of
 
-Notes = Callable[[int, int], list[str]]
-"""More lines of text for a row of the clip and a person's slot."""
+Notes = Callable[[int, str], list[str]]
+"""More lines of text for a row of the clip and a person's name."""
 
 _BACKING = (0, 0, 0, 170)
 _LONGEST_LABEL = 40
@@ -63,7 +63,7 @@ class Overlay:
                 points = self._shares[row, slot] * image.size
                 if not np.isnan(points).all():
                     self._draw_body(pen, points, unit)
-                    lines = [*self._lines(frame, name), *(self._notes(row, slot) if self._notes else ())]
+                    lines = [*self._lines(frame, name), *(self._notes(row, name) if self._notes else ())]
                     self._write(pen, lines, (np.nanmax(points[:, 0]) + 6 * unit, np.nanmin(points[:, 1])), image.size)
         self._write(pen, self._lines(frame, None), (0, 0), image.size)
         if self._segments:

@@ -50,12 +50,15 @@ def write_page(html: str, path: str | os.PathLike[str]) -> None:
         draft.write_text(html, encoding="utf-8", errors="replace")
 
 
-def packed(clip: Clip, most_frames: int, name: str, note: str = "", segments: Sequence[Segment] = ()) -> dict[str, Any]:
+def packed(
+    clip: Clip, most_frames: int, name: str, note: str = "", segments: Sequence[Segment] = (), with_maps: bool = True
+) -> dict[str, Any]:
     """A clip as the player takes it: points as 16-bit numbers, and its maps side by side in one image."""
     book = Flipbook.of(clip, min(most_frames, max(_MOST_POINTS // (clip.people * clip.joints), 2)), segments)
     points = np.where(np.isnan(book.points), _MISSING, np.rint(4095 * book.points)).astype("<u2")
-    maps, image = trajectory_maps(clip, _THUMBNAILS[clip.dims]), io.BytesIO()
-    Image.fromarray(np.hstack(list(maps.values()))).save(image, "WEBP", quality=75)
+    maps, image = trajectory_maps(clip, _THUMBNAILS[clip.dims]) if with_maps else {}, io.BytesIO()
+    if maps:
+        Image.fromarray(np.hstack(list(maps.values()))).save(image, "WEBP", quality=75)
     return {
         "name": name,
         "note": note,
@@ -64,7 +67,7 @@ def packed(clip: Clip, most_frames: int, name: str, note: str = "", segments: Se
         "bones": [[*bone, side] for bone, side in zip(book.bones.tolist(), book.sides, strict=True)],
         "seconds": book.seconds,
         "captions": book.captions if segments else [],
-        "maps": "data:image/webp;base64," + _text(image.getvalue()),
+        "maps": "data:image/webp;base64," + _text(image.getvalue()) if maps else "",
         "planes": ", ".join(maps),
     }
 

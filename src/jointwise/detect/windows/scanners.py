@@ -37,7 +37,7 @@ class Scanner(Protocol):
         """``(windows, outputs, classes)``: first how well each window fits one action, and last the class's cover."""
 
 
-@stored("window-model", "features grid scaling inducing coefficients mirror length_prior outputs")
+@stored("window-model", "features grid scaling inducing coefficients mirror length_prior outputs least_changes")
 @dataclass(frozen=True)
 class WindowModel:
     """Kernel ridge regression from a window's features to its IoU with each class."""
@@ -49,6 +49,9 @@ class WindowModel:
     coefficients: np.ndarray
     mirror: float = 0.9
     outputs: int = 1  # for each class: the fit, and in format 1 also the share of the window that the class covers
+    least_changes: np.ndarray | None = (
+        None  # for each class: a bout with a lower ``shape_change`` is the camera's doing
+    )
     length_prior: float = 0.12  # short windows are more numerous, and so score high by luck more often
 
     def kernel_rows(self, sums: np.ndarray, spans: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:

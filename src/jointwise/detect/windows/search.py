@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointwise.detect.events import Event
+from jointwise.detect.idleness import shape_change
 from jointwise.detect.windows.announcements import Announcer
 from jointwise.detect.windows.decoding import IntervalDecoder, Mark, Rules, StateDecoder
 from jointwise.detect.windows.features import Recent
@@ -87,12 +88,16 @@ class _Watch:
             scores = self._scanner.score(spans)
         scores = scores * self._factors
         marks = self._states.push(spans, scores[:, -1], now, last)
-        final = self._relabelled(self._intervals.push(spans, scores[:, 0], now, last))
+        final = self._relabelled([*filter(self._moves, self._intervals.push(spans, scores[:, 0], now, last))])
         leader = self._intervals.leader
         marks += self._announcer.finish(final, leader)
-        if self._live and leader and self._announcer.is_due(now) and self._is_certain(leader):
+        if self._live and leader and self._announcer.is_due(now) and self._moves(leader) and self._is_certain(leader):
             marks.append(self._announcer.start(leader))
         return [self._event(mark) for mark in marks]
+
+    def _moves(self, mark: Mark) -> bool:
+        least = self._finder.windows.least_changes if self._finder.windows else None
+        return least is None or shape_change(self._positions.between(mark.start, mark.end or 0)) >= least[mark.code]
 
     def _is_certain(self, mark: Mark) -> bool:
         return bool(self._probabilities([mark])[0, mark.code] >= _ANNOUNCE_PROBABILITY)

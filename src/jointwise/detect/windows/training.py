@@ -9,7 +9,7 @@ import numpy as np
 
 from jointwise import progress
 from jointwise.detect.folds import FOLDS
-from jointwise.detect.idleness import idle
+from jointwise.detect.idleness import idle, shape_change
 from jointwise.detect.windows.features import MEMORY_SECONDS, Grid, WindowFeatures
 from jointwise.detect.windows.scanners import WindowModel
 from jointwise.detect.windows.signals import FrameSignals
@@ -18,13 +18,16 @@ from jointwise.models.fusion.kernel import Scaling, Support
 from jointwise.models.fusion.ridge import Nystroem
 from jointwise.parallel import blocks, parallel_map
 from jointwise.prepare import Preparation
+from jointwise.prepare.anatomy import masked_mean
+from jointwise.prepare.resampling import interpolate
 
 LONGEST_WINDOW_SECONDS = 12.0
 _WINDOWS = (3_000, 18_000)  # at most: over actions, and elsewhere
 _INDUCING_WINDOWS = 900
 _HELD_OUT_STEPS = 40_000
-_STILL_POSES = 24
+_STILL_POSES, _REPEATED_BOUTS = 60, 60
 _RIDGE, _EXPONENT = 1.5, 2.0
+_LEAST_CHANGE = 0.6  # of that of a class's stillest bouts
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def learn_windows(
     grid = Grid.spanning(max(2, min(shortest, 2 * rate)), longest, 1.3, 6, max(1, round(0.2 * rate)))
 
     stills = _still_tracks(tracks, preparation, min(2 * max(grid.lengths), round(6 * rate)), rng)
-    everything = [*tracks, *stills]
+    everything = [*tracks, *stills, *_repeated_tracks(tracks, rng)]
     stride = 1 + sum(len(track.positions) for track in tracks) // 2000
     signals = (FrameSignals(preparation, MEMORY_SECONDS).push(track.positions) for track in tracks)
     some = [[signal[::stride].copy() for signal in kinds] for kinds in signals]
@@ -86,7 +89,12 @@ def learn_windows(
     order = np.array(sorted(range(len(tracks)), key=lambda at: turns[tracks[at].owner[0]]))
     before = np.cumsum([0, *(len(tracks[at].positions) for at in order[:-1])])
     held = parallel_map(held_out, order[before < _HELD_OUT_STEPS], n_jobs, here=True)
-    return replace(model, coefficients=coefficients[-1]), held
+    changes: list[list[float]] = [[] for _ in range(classes)]
+    for track in tracks:
+        for (start, end), code in zip(track.spans, track.codes, strict=True):
+            changes[code].append(shape_change(track.positions[start:end]))
+    least = _LEAST_CHANGE * np.array([np.quantile(each or [0], 0.05) for each in changes])
+    return replace(model, coefficients=coefficients[-1], least_changes=least), held
 
 
 def _still_tracks(
@@ -102,6 +110,21 @@ def _still_tracks(
     return stills
 
 
+def _repeated_tracks(tracks: Sequence[Track], rng: np.random.Generator) -> list[Track]:
+    """Bouts that end as they began, done three times without a pause and at another pace."""
+    bouts = [(track, at) for track in tracks for at in range(len(track.codes))]
+    repeated = []
+    for track, at in (bouts[chosen] for chosen in rng.permutation(len(bouts))[:_REPEATED_BOUTS]):
+        (start, end), pace = track.spans[at], np.exp(rng.uniform(-0.5, 0.5))
+        away = np.nan_to_num(masked_mean(abs(track.positions[start:end] - track.positions[start]), (1, 2, 3)))
+        if away[-1] < away.max() / 3:
+            length = max(round((end - start) / pace), 2)
+            positions = interpolate(track.positions, np.tile(np.linspace(start, end - 1, length), 3))
+            spans, fold = length * np.array([(0, 1), (1, 2), (2, 3)]), int(track.folds[start])
+            repeated.append(replace(track, positions=positions, spans=spans, codes=track.codes[[at] * 3], fold=fold))
+    return repeated
+
+
 def _draw_windows(
     tracks: Sequence[Track],
     recorded: int,
@@ -114,7 +137,8 @@ def _draw_windows(
     samples = []
     for at, track in enumerate(tracks):
         length = len(track.positions)
-        near = _jittered(track.spans.repeat(min(max(_WINDOWS[0] // actions, 1), 100), axis=0), grid, rng)
+        copies = min(max(_WINDOWS[0] // actions, 1), 100)
+        near = _jittered(track.spans.repeat(copies if at < recorded else min(copies, 8), axis=0), grid, rng)
         count = round(length * min(_WINDOWS[1] / steps, 3)) + 1 if at < recorded else 40
         ends = rng.integers(1, length + 1, count)
         anywhere = np.column_stack([ends - rng.choice(grid.lengths, count), ends])

@@ -117,7 +117,7 @@ def find_header(rows: Iterable[Row], is_header: Callable[[Row], bool]) -> Row | 
 def write_table(path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a CSV file for spreadsheets: text that they would run as a formula gets a leading apostrophe."""
     # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         csv.writer(file).writerows([_guarded(cell) for cell in row] for row in chain([header], rows))
 
 

@@ -38,7 +38,7 @@ function addPlayer(parent, clip) {
   const points = new Uint16Array(Uint8Array.from(atob(clip.points), (letter) => letter.charCodeAt(0)).buffer);
   const figure = element(parent, "figure");
   const canvas = element(figure, "canvas", { width: SIZE, height: SIZE, role: "img", ariaLabel: "The moving skeleton" });
-  element(figure, "img", { src: clip.maps, alt: `Trajectory maps: ${clip.planes}`, title: clip.planes });
+  if (clip.maps) element(figure, "img", { src: clip.maps, alt: `Trajectory maps: ${clip.planes}`, title: clip.planes });
   const toggle = element(figure, "button");
   const slider = element(figure, "input", { type: "range", max: clip.shape[0] - 1, value: 0, ariaLabel: "Frame" });
   element(figure, "figcaption", { className: "quiet", textContent: `${clip.note}\n${clip.name}`.trim() });
@@ -66,6 +66,17 @@ function addPlayer(parent, clip) {
 
 const single = document.getElementById("single");
 if (single) addPlayer(single, clips[0]);
+
+for (const place of document.querySelectorAll("[data-played]")) {
+  for (const index of place.dataset.played.split(" ").filter(Boolean)) addPlayer(place, clips[index]);
+}
+// On paper, each repetition is shown halfway through.
+addEventListener("beforeprint", () => {
+  for (const slider of document.querySelectorAll("[data-played] input")) {
+    slider.value = Math.round(slider.max / 2);
+    slider.oninput();
+  }
+});
 
 const dialog = document.querySelector("dialog");
 const players = dialog?.querySelector(".players");

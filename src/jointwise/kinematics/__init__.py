@@ -1,0 +1,1 @@
+"""Measuring movement without labels: angles, repetitions, and form against a reference."""

@@ -1,0 +1,72 @@
+"""One individual's poses for measuring: upright, cleaned, and free of place and size."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, median_filter
+
+from jointwise.data import Clip
+from jointwise.kinematics.anatomy import main_joints
+from jointwise.prepare.anatomy import masked_mean
+from jointwise.prepare.cleaning import Cleaner, Cleaning, without_wild
+from jointwise.prepare.orientation import upright
+from jointwise.prepare.people import person_names, track
+from jointwise.prepare.resampling import NOMINAL_FPS
+
+_LEAST_SEEN = 0.3  # the share of its individual's frames in which a joint must be seen
+
+
+def has_guessed_depth(clip: Clip) -> bool:
+    """Whether the third value is a network's guess from one picture, as MediaPipe's is."""
+    if clip.dims == 2 or "z" in clip.up:
+        return False
+    if clip.tracking or clip.normalised or clip.image_size:
+        return True
+    if not clip.skeleton.name.startswith("mediapipe"):
+        return False
+    # Measured limbs keep their length, as those of a triangulated MediaPipe skeleton do.
+    main, poses = main_joints(clip.skeleton), clip.trusted()[:: 1 + clip.frames // 300, 0]
+    bones = main[clip.skeleton.subset(main.tolist()).bones]
+    lengths = np.linalg.norm(poses[:, bones[:, 0]] - poses[:, bones[:, 1]], axis=2)
+    return bool(masked_mean(abs(lengths / (masked_mean(lengths, 0) + 1e-20) - 1), (0, 1)) > 0.03)
+
+
+def individuals(clip: Clip) -> dict[str, Clip]:
+    """Each individual who is seen, as a clip of their own."""
+    tracked = track(clip)
+    alone = {name: tracked.only([slot]) for slot, name in enumerate(person_names(tracked))}
+    return {name: each for name, each in alone.items() if not each.is_empty}
+
+
+def cleaned(clip: Clip, rules: Cleaning, min_confidence: float) -> np.ndarray:
+    """``(frames, joints, dims)`` of a clip's first individual with y up, and without a guessed depth."""
+    clip = replace(clip, positions=clip.positions[..., :2]) if has_guessed_depth(clip) else clip
+    positions = upright(clip.trusted(min_confidence)[:, :1], clip.up)
+    positions = without_wild(positions, np.ones(clip.joints, dtype=bool), rules.wild)
+    fps = clip.fps or NOMINAL_FPS
+    return Cleaner(rules, clip.skeleton.pairs, fps, fps).push(positions, last=True)[:, 0]
+
+
+def steadied(curve: np.ndarray, fps: float) -> np.ndarray:
+    """A running median of a tenth of a second, which keeps the height of a turn. What is missing stays missing."""
+    seen, frames = ~np.isnan(curve), np.arange(len(curve))
+    smooth = median_filter(np.interp(frames, frames[seen], curve[seen]), 2 * round(fps / 20) + 1, mode="nearest")
+    return np.where(seen, smooth, np.nan)
+
+
+def shapes(poses: np.ndarray, fps: float) -> np.ndarray:
+    """``(frames, joints, dims)`` smoothed, centred, and with a radius of 1. A missing joint goes straight on."""
+    seen, frames = ~np.isnan(poses[..., 0]), np.arange(len(poses))
+    used = np.flatnonzero(seen.sum(axis=0) >= max(_LEAST_SEEN * seen.any(axis=1).sum(), 1))
+    filled = np.zeros_like(poses)
+    if not len(used):
+        return filled
+    for joint in used:
+        for axis in range(poses.shape[2]):
+            filled[:, joint, axis] = np.interp(frames, frames[seen[:, joint]], poses[seen[:, joint], joint, axis])
+    filled[:, used] -= filled[:, used].mean(axis=1, keepdims=True)
+    filled /= np.sqrt(masked_mean((filled[:, used] ** 2).sum(axis=2), 1))[:, None, None] + 1e-20
+    steady = median_filter(filled, (2 * round(fps / 15) + 1, 1, 1), mode="nearest")
+    return gaussian_filter1d(steady, fps / 30, axis=0, mode="nearest")
