@@ -5,6 +5,7 @@ from .cluster import on_cluster
 from .data import Clip, Dataset, Facts, JointwiseError, JointwiseWarning, Recording, Segment, Skeleton
 from .datasets.synthetic import synthetic_dataset
 from .detect import ActionDetector, Event, Stream, segment
+from .detect.templates.teaching import learn_background
 from .evaluation.explaining import explain
 from .evaluation.validation import evaluate
 from .features.maps import MapStyle, trajectory_maps
@@ -45,6 +46,7 @@ __all__ = [
     "evaluate",
     "explain",
     "feature_table",
+    "learn_background",
     "load_dataset",
     "load_model",
     "on_cluster",

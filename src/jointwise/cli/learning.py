@@ -35,23 +35,34 @@ def train(
     reading: Reading,
     outputs: Outputs,
     group: Group = None,
+    background: Annotated[
+        Path | None, Option(metavar="DATA", help="Recordings with none of the gestures, to learn what to ignore.")
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Learn a recogniser from labelled videos or clips, or from recordings with labelled intervals."""
     from jointwise.cluster import on_cluster
+    from jointwise.detect.templates.teaching import learn_background
     from jointwise.evaluation import validation
-    from jointwise.io.collections.datasets import files_behind, read_dataset
+    from jointwise.io.collections.datasets import files_behind, read_dataset, read_inputs
 
     classifier, options = learning.classifier(), reading.options()
-    with outputs.writing(output, inputs=files_behind([data])), on_cluster(scheduler):
+    with outputs.writing(output, inputs=files_behind([data, background or data])), on_cluster(scheduler):
         with working("Reading"):
             dataset = read_dataset(data, options, lazy=scheduler is not None, group=group)
         started = time.perf_counter()
         with working("Training"):
             model = validation.train(classifier, dataset)
+            ignored = (
+                learn_background(model, read_inputs([background], reading.options(model), cut=False))
+                if background
+                else None
+            )
         seconds = time.perf_counter() - started
         model.save(output)
     say_trained(model, dataset, seconds)
+    if ignored is not None:
+        say(f"It learned to ignore {ignored} movements of the background.")
     say(f"Wrote {output}.")
 
 

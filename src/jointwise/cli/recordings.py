@@ -135,6 +135,9 @@ def stream(
     reading: Reading,
     model_file: Annotated[Path | None, Argument(metavar="MODEL", help="A model file; --count needs none.")] = None,
     count: Annotated[bool, Option("--count", help="Count repetitions. A model only names them.")] = False,
+    cooldown: Annotated[
+        list[str] | None, Option(metavar="SECONDS", help="Before the same action can start again; or LABEL=SECONDS.")
+    ] = None,
     camera: Annotated[
         str | None, Option(metavar="NUMBER|FILE", help="Watch this camera, or a video played in real time.")
     ] = None,
@@ -147,6 +150,7 @@ def stream(
 
     model, latencies = running.load(model_file) if model_file else None, Latencies()
     how: dict[str, Any] = {"count": count, "sensitivity": finding.by_label(model)}
+    how["cooldown"] = by_label(cooldown, model, "--cooldown") if model else {}
     if camera is None:
         live = Stream(model, **how, **reading.keywords())
         events = events_from_lines(live, sys.stdin.buffer, lambda text: complain(with_flags(text)), latencies)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from jointwise.cli.terminal import say, say_json, say_table, working
 from jointwise.data import Clip, Dataset
 from jointwise.data.errors import listed
@@ -48,7 +50,9 @@ def say_facts(facts: dict[str, dict[str, Any]]) -> None:
 
 
 def say_trained(model: "Recogniser", dataset: Dataset, seconds: float) -> None:
+    from jointwise.detect.templates.teaching import alike_gestures
     from jointwise.evaluation.splits import split_unit
+    from jointwise.models.examples import FEW
 
     classifier, unit = model.labeller, split_unit(dataset)
     if dataset.recordings:
@@ -62,6 +66,10 @@ def say_trained(model: "Recogniser", dataset: Dataset, seconds: float) -> None:
     say(_who_is_watched(model, bool(dataset.recordings)))
     if dataset.recordings:
         _say_detector_estimate(getattr(model, "estimate_", None), unit)
+    elif len(classifier.classes_) < 2 or np.median(np.bincount(classifier.clip_codes_)) < FEW:
+        say("There are too few examples for an estimate of accuracy; try it on a new recording.")
+        for first, second in alike_gestures(classifier):
+            say(f"{first} and {second} are too alike to tell apart reliably; change one of them.")
     elif (estimate := classifier.estimate_) is None:
         say("No clips could be held out, so there is no estimate of accuracy; jointwise evaluate measures it.")
     else:

@@ -11,7 +11,7 @@ import numpy as np
 from jointwise.detect.events import Event
 from jointwise.detect.frames.search import FrameSearch
 from jointwise.detect.windows.decoding import Rules
-from jointwise.detect.windows.search import Finder, WindowSearch
+from jointwise.detect.windows.search import Finder, window_search
 from jointwise.prepare.resampling import interpolate
 from jointwise.prepare.streaming import Steps
 from jointwise.store.parts import stored
@@ -66,7 +66,7 @@ class JointSearch:
 
     def __init__(self, frames: FrameSearch, finder: Finder, weight: float, sensitivities: np.ndarray) -> None:
         self.frames, self._weight = frames, weight
-        self._windows = WindowSearch(finder, False, sensitivities, self._joined)
+        self._windows = window_search(finder, False, sensitivities, self._joined)
         self._waiting: deque[Steps] = deque()
         frames.probabilities = []
 

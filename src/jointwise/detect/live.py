@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from jointwise.data import Clip, Facts, JointwiseError, Segment
 from jointwise.data.errors import warn
+from jointwise.detect.cooldown import Cooldown
 from jointwise.detect.events import Event, segments_of
 from jointwise.detect.live_counting import LiveCounter
-from jointwise.detect.search import ByLabel, start_search
+from jointwise.detect.search import ByLabel, for_each_label, start_search
 from jointwise.io.facts import settle
 from jointwise.io.parsing.assembly import make_clip
 from jointwise.io.parsing.channels import split_channels
 from jointwise.io.read import make_options
 from jointwise.models.base import Recogniser
+from jointwise.parallel import limited_to
 from jointwise.prepare.resampling import NOMINAL_FPS, longest_pause
 from jointwise.prepare.streaming import PoseStream
 
 MOST_PEOPLE = 32
+_BATCH_SECONDS = 0.13
 _CHECKED_FRAMES = 5  # whose joints must be in the right order, before the rest are trusted
 
 
@@ -32,6 +36,7 @@ class Stream:
         model: Any fitted model. For counting it is not needed, and only names the repetitions.
         count: Give each repetition as a ``start`` and an ``end``, as ``jointwise.count`` finds them.
         sensitivity: Above 1 finds more, and below 1 less. A mapping sets it for some labels alone.
+        cooldown: Seconds after an action's end in which the same one cannot start. A mapping sets it by label.
         **reading: ``skeleton``, ``fps``, ``up``, ``channels``, ``image_size`` or ``swap_sides``, where the frames
             differ from those of training.
 
@@ -47,7 +52,13 @@ class Stream:
     """
 
     def __init__(
-        self, model: Recogniser | None = None, *, count: bool = False, sensitivity: ByLabel = 1.0, **reading: Any
+        self,
+        model: Recogniser | None = None,
+        *,
+        count: bool = False,
+        sensitivity: ByLabel = 1.0,
+        cooldown: ByLabel = 0.0,
+        **reading: Any,
     ) -> None:
         if model is not None:
             check_is_fitted(model)
@@ -68,7 +79,13 @@ class Stream:
             raise JointwiseError("without a model, say what the frames hold: give `skeleton` and `channels`")
         self._facts = model.facts_ if model else Facts("stream", given.skeleton, given.channels, "y")  # type: ignore[arg-type]
         self._skeleton = given.skeleton or self._facts.skeleton
-        self._clock = _ClockCheck(given.fps or self._facts.fps or NOMINAL_FPS)
+        fps = given.fps or self._facts.fps or NOMINAL_FPS
+        self._clock, self._batch = _ClockCheck(fps), 1 if count else max(round(_BATCH_SECONDS * fps), 1)
+        pauses = zip(model.classes_, for_each_label(model, cooldown, 0, "cooldown"), strict=True) if model else ()
+        self._cooldown = Cooldown({str(label): seconds * fps for label, seconds in pauses})
+        self._unchecked = _CHECKED_FRAMES if model else 0
+        self._model = model
+        self._waiting: list[tuple[np.ndarray, float]] = []
 
     def push(self, positions: ArrayLike | None, time: float | None = None) -> list[Event]:
         """Take the next frame. A frame that raises ``JointwiseError`` is not used.
@@ -78,34 +95,53 @@ class Stream:
                 One more value after the coordinates is the confidence. None if nobody is seen.
             time: Seconds, if frames come irregularly. The clock may start again.
         """
-        frame = self._frame(positions)
-        return self._sink.push(frame, None if time is None else np.array([self._clock.checked(time)]))
+        values = self._values(positions)
+        if self._unchecked and self._model and not (frame := self._clip([values])).is_empty:
+            preparation = self._model.preparation_
+            preparation.body.order.check(preparation.observe(frame).positions[:, 0], preparation.skeleton, frame.name)
+            self._unchecked -= 1
+        return self._take(values, np.nan if time is None else self._clock.checked(time))
 
     def skip(self) -> list[Event]:
         """Count a frame that was lost, so that the frames after it keep their numbers."""
-        times = None if self._clock.given is None else np.array([self._clock.given])
-        return self._sink.push(self._frame(None), times)
+        return self._take(self._values(None), np.nan if self._clock.given is None else self._clock.given)
 
     def close(self) -> list[Event]:
         """End the stream, and with it any action that is going on."""
-        return self._sink.close()
+        return self._flush() + self._cooldown(self._sink.close())
 
-    def _frame(self, positions: ArrayLike | None) -> Clip:
+    def _take(self, values: np.ndarray, time: float) -> list[Event]:
+        """Frames are worked on a few at a time, which costs little more than one."""
+        events = self._flush() if self._waiting and self._waiting[0][0].shape != values.shape else []
+        self._waiting.append((values, time))
+        return events + (self._flush() if len(self._waiting) >= self._batch else [])
+
+    def _flush(self) -> list[Event]:
+        if not self._waiting:
+            return []
+        (frames, times), self._waiting = zip(*self._waiting, strict=True), []
+        with limited_to(1):  # Beside other work, BLAS's threads wait for each other for longer than a frame lasts.
+            return self._cooldown(self._sink.push(self._clip(frames), np.array(times)))
+
+    def _values(self, positions: ArrayLike | None) -> np.ndarray:
         joints = len(self._skeleton)
         try:
-            values = np.asarray([] if positions is None else positions, dtype=np.float32)
+            values = np.array([] if positions is None else positions, dtype=np.float32)
         except (ValueError, TypeError, OverflowError) as error:
             raise JointwiseError("positions must be numbers, as many for each joint") from error
         if not values.size:
             values = np.full((joints, len(self._channels[0])), np.nan, dtype=np.float32)
         values = values[None] if values.ndim == 2 else values
-        channels = next((each for each in self._channels if values.shape[1:] == (joints, len(each))), None)
-        if channels is None or len(values) > MOST_PEOPLE:
+        if all(values.shape[1:] != (joints, len(each)) for each in self._channels) or len(values) > MOST_PEOPLE:
             raise JointwiseError(
                 f"positions must be {joints} joints of {len(self._channels[0])} values for up to {MOST_PEOPLE} people, "
                 f"not {values.shape}"
             )
-        coordinates, confidence = split_channels(values[None], channels)
+        return values
+
+    def _clip(self, frames: Sequence[np.ndarray]) -> Clip:
+        channels = next(each for each in self._channels if len(each) == frames[0].shape[2])
+        coordinates, confidence = split_channels(np.array(frames), channels)
         facts, options = self._facts, self._options
         in_pixels = options.format == "video"
         clip = make_clip(
@@ -126,14 +162,10 @@ class _Searching:
     """Prepares frames for a model, and searches them."""
 
     def __init__(self, model: Recogniser, sensitivity: ByLabel) -> None:
-        self._search, self._preparation = start_search(model, True, sensitivity), model.preparation_
-        self._poses, self._unchecked = PoseStream(self._preparation, follow_people=True), _CHECKED_FRAMES
+        self._search = start_search(model, True, sensitivity)
+        self._poses = PoseStream(model.preparation_, follow_people=True)
 
     def push(self, frame: Clip, times: np.ndarray | None) -> list[Event]:
-        if self._unchecked and not frame.is_empty:
-            preparation = self._preparation
-            preparation.body.order.check(preparation.observe(frame).positions[:, 0], preparation.skeleton, frame.name)
-            self._unchecked -= 1
         return self._search.push(self._poses.push(frame, times))
 
     def close(self) -> list[Event]:
@@ -168,10 +200,11 @@ class _ClockCheck:
 
 def replay(model: Recogniser, clip: Clip) -> list[tuple[Segment, int, int]]:
     """Feed a recording frame by frame. Gives each action with the frames read by its start and end events."""
-    search, poses = start_search(model, live=True), PoseStream(model.preparation_, follow_people=clip.people > 1)
-    frames = range(clip.frames)
-    timed = [(frame + 1, event) for frame in frames for event in search.push(poses.push(clip.cut(frame, frame + 1)))]
-    timed += [(clip.frames, event) for event in search.push(poses.close()) + search.close()]
+    facts: dict[str, Any] = {"skeleton": clip.skeleton, "fps": clip.fps, "up": clip.up, "channels": "xyz"[: clip.dims]}
+    stream, times = Stream(model, **facts), [None] * clip.frames if clip.timestamps is None else clip.timestamps
+    frames = enumerate(zip(clip.trusted(), times, strict=True), start=1)
+    timed = [(read, event) for read, frame in frames for event in stream.push(*frame)]
+    timed += [(clip.frames, event) for event in stream.close()]
     started, actions = {}, []
     for arrived, event in timed:
         if event.event == "start":

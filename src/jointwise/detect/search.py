@@ -1,6 +1,7 @@
 """The one interface of all scorers, and the choice of one for a model."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +12,9 @@ from jointwise.data.errors import listed
 from jointwise.detect.events import Event
 from jointwise.detect.frames.search import FrameSearch
 from jointwise.detect.joint import JointSearch
-from jointwise.detect.windows.search import Finder, WindowSearch
+from jointwise.detect.presence import EachPerson
+from jointwise.detect.templates.search import TemplateBank, TemplateWatch
+from jointwise.detect.windows.search import Finder, window_search
 from jointwise.models.base import Recogniser
 from jointwise.prepare.streaming import Steps
 
@@ -30,7 +33,10 @@ class Search(Protocol):
 
 
 def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> Search:
-    """A detector runs the scorers that earned their place in training. A classifier scores windows as clips."""
+    """A detector runs the scorers that earned their place in training. A classifier matches its examples.
+
+    One of people who act together, or from a model file of format 1, has none and scores windows as clips.
+    """
     check_is_fitted(model)
     factors = np.maximum(for_each_label(model, sensitivity, 1.0, "sensitivity"), 1e-30)
     frames, windows, rules, joint = (getattr(model, name, None) for name in ("frames_", "windows_", "rules_", "joint_"))
@@ -41,8 +47,10 @@ def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> S
             if joint and not live
             else search
         )
+    if not rules and model.labeller.examples_:
+        return EachPerson(model.preparation_, partial(TemplateWatch, TemplateBank(model.labeller, live, factors)))
     finder = Finder(model.labeller, windows, rules) if rules else Finder.from_clips(model.labeller)
-    return WindowSearch(finder, live, factors)
+    return window_search(finder, live, factors)
 
 
 def for_each_label(model: Recogniser, given: ByLabel, default: float, name: str) -> np.ndarray:

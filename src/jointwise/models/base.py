@@ -17,7 +17,8 @@ from jointwise.data.errors import warn
 from jointwise.io.options import ReadOptions
 from jointwise.models.calibration import Calibration, Estimate, calibrate
 from jointwise.models.estimator import PARAMETERS, ClipEstimator
-from jointwise.models.familiarity import Familiarity, faded, is_unfamiliar
+from jointwise.models.examples import Examples
+from jointwise.models.familiarity import FAR, Familiarity, faded, is_unfamiliar
 from jointwise.models.inputs import Clips, as_clips, as_weights
 from jointwise.models.labels import Labels
 from jointwise.models.training import Training, map_blocks, prepare_all
@@ -28,7 +29,8 @@ from jointwise.prepare.people import choose_actors
 from jointwise.store.archive import write_model
 
 CLASSIFIER_STATE = (
-    f"{PARAMETERS} preparation_ classes_ clip_names_ clip_codes_ clip_frames_ calibration_ estimate_ familiarity_"
+    f"{PARAMETERS} preparation_ classes_ clip_names_ clip_codes_ clip_frames_ calibration_ estimate_ "
+    "familiarity_ examples_"
 )
 """What a model file stores of every classifier."""
 
@@ -125,6 +127,9 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
     completes_poses: ClassVar[bool] = True
     """Whether masked joints take their expected place before the classifier sees them."""
 
+    learns_one_gesture: ClassVar[bool] = False
+    """Whether a few examples of one class are enough, to be found in recordings."""
+
     def fit(
         self,
         X: Clips,
@@ -145,10 +150,11 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
         groups = None if groups is None else as_column(groups, "group", len(clips))
         self._fit_preparation(clips, labels, self._normalises())
         prepared = prepare_all(clips, self.preparation_, self.completes_poses, self.n_jobs)
-        training = Training.of(prepared, labels, groups, weights, rng)
+        training = Training.of(prepared, labels, groups, weights, rng, self.learns_one_gesture)
         self.classes_, self.clip_names_, self.clip_codes_ = training.classes, training.names, training.codes
         self.clip_frames_ = np.array([len(poses) for poses in training.poses])
         self.estimate_: Estimate | None = None
+        self.examples_ = Examples.of(training, clips, self.preparation_) if self.preparation_.people == 1 else None
         with limited_to(self.n_jobs):
             self._fit(training)
             self.familiarity_ = Familiarity.learn(training.poses, self.preparation_.skeleton, rng)
@@ -181,7 +187,7 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
                     shown[at] = poses
             except UnknownJointOrder as error:
                 warn(str(error))
-                scores[at] = 0
+                scores[at] = FAR
         if shown:
             familiarity = [self.familiarity_.of(poses) if self.familiarity_ else 1 for poses in shown.values()]
             scores[list(shown)] = faded(self.score_poses(list(shown.values())), np.array(familiarity))

@@ -76,7 +76,7 @@ def calibrate(
 ) -> tuple[Calibration, Estimate | None]:
     """From the scores that the ``tested`` clips got while held out. Without a fair test there is no estimate."""
     fair = can_be_held_out(codes, groups)[tested]
-    if not fair.any():
+    if not fair.any() or scores.shape[1] < 2:
         return Calibration(4.0, float(scores.max(axis=1).mean())), None
     scores, codes = scores[fair], codes[tested][fair]
     return Calibration.learn(scores, codes), Estimate.measure(scores, codes, by_group)

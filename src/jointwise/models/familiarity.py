@@ -11,6 +11,8 @@ from jointwise.data import Skeleton
 from jointwise.prepare.anatomy import masked_mean
 from jointwise.store.parts import stored
 
+FAR = -100.0
+"""The score of an unfamiliar clip, for every class."""
 # How many times a measure must pass the edge of training for a clip to be unfamiliar, in the order of ``_measures``.
 _FACTORS = (3.0, 4.0, 2.5, 2.0, 1.7)
 _FLOORS = (0.0, 0.0, 0.02, 0.05, 0.1)  # so that an edge near 0, as of synthetic clips, lets sensor noise pass
@@ -60,13 +62,14 @@ class Familiarity:
 
 
 def faded(scores: np.ndarray, familiarity: np.ndarray) -> np.ndarray:
-    """``(clips, classes)`` scores drawn toward each clip's lowest. At a familiarity of 0, all are equal."""
+    """``(clips, classes)`` scores drawn toward each clip's lowest. At a familiarity of 0, all are ``FAR``."""
     lowest = scores.min(axis=1, keepdims=True)
-    return np.where(familiarity[:, None] < 1, lowest + (scores - lowest) * familiarity[:, None], scores)
+    drawn = np.where(familiarity[:, None] < 1, lowest + (scores - lowest) * familiarity[:, None], scores)
+    return np.where(familiarity[:, None] > 0, drawn, FAR)
 
 
 def is_unfamiliar(scores: np.ndarray) -> np.ndarray:
-    return (scores.min(axis=1) == scores.max(axis=1)) & (scores.shape[1] > 1)
+    return (scores == FAR).all(axis=1)
 
 
 def _bone_vectors(poses: np.ndarray, bones: np.ndarray) -> np.ndarray:

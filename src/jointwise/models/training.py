@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 _CLIPS_TO_LEARN_PREPARATION = 200
 _CLIPS_A_JOB = 128
+_MOST_OF_ONE_GESTURE = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Training:
     Attributes:
         poses: ``(frames, people, joints, dims)`` for each clip.
         names: Their names.
+        rows: Their places among all clips that were given.
         classes: The sorted labels.
         codes: ``(clips,)`` indices into ``classes``.
         weights: ``(clips,)`` with a mean of 1.
@@ -40,6 +42,7 @@ class Training:
 
     poses: list[np.ndarray]
     names: tuple[str, ...]
+    rows: Sequence[int]
     classes: np.ndarray
     codes: np.ndarray
     weights: np.ndarray
@@ -55,6 +58,7 @@ class Training:
         groups: Sequence[Any] | None,
         weights: np.ndarray,
         rng: np.random.Generator,
+        one_is_enough: bool,
     ) -> Training:
         """From each clip's name and poses. Those with nobody in them are named and left out."""
         if empty := [name for name, poses in prepared if poses is None]:
@@ -62,7 +66,8 @@ class Training:
         shown = {at: poses for at, (_, poses) in enumerate(prepared) if poses is not None and weights[at] > 0}
         used, poses = list(shown), list(shown.values())
         classes, codes = np.unique(labels[used], return_inverse=True)
-        if len(classes) < 2:
+        # Many clips with one label are more likely a slip in the labels than one gesture.
+        if len(classes) < 2 and not (one_is_enough and 0 < len(used) <= _MOST_OF_ONE_GESTURE):
             raise JointwiseError(
                 f"training needs two classes or more, but has only {listed(classes.tolist())}; add another"
             )
@@ -70,7 +75,7 @@ class Training:
         together, by_group = holdout_groups(codes, given, twins=[hash(pose.tobytes()) for pose in poses])
         shared = without_folders(name for name, _ in prepared)
         names = tuple(shared[prepared[at][0]] for at in used)
-        return cls(poses, names, classes, codes, weights[used] / weights[used].mean(), together, by_group, rng)
+        return cls(poses, names, used, classes, codes, weights[used] / weights[used].mean(), together, by_group, rng)
 
 
 def learn_preparation(clips: Sequence[Clip], labels: np.ndarray, selection: Selection, normalise: bool) -> Preparation:

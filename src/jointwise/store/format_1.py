@@ -78,7 +78,7 @@ def migrate(value: Any) -> Any:
                 state |= {"descriptors": state.pop("channels"), "step": max(1, round(0.1 * state["rate"]))}
             if "preparation_" in state:
                 _gather_facts(state)
-                state["familiarity_"] = None
+                state["familiarity_"] = state["examples_"] = None
             return _part(tag, state | _CONSTANTS.get(tag, {}))
         case dict():
             return {key: migrate(item) for key, item in value.items()}

@@ -9,13 +9,12 @@ import numpy as np
 
 from jointwise.detect.events import Event
 from jointwise.detect.idleness import shape_change
+from jointwise.detect.presence import EachPerson, Piece
 from jointwise.detect.windows.announcements import Announcer
 from jointwise.detect.windows.decoding import IntervalDecoder, Mark, Rules, StateDecoder
 from jointwise.detect.windows.features import Recent
-from jointwise.detect.windows.presence import Piece, Presence
 from jointwise.detect.windows.scanners import ClipScanner, LearnedScanner, Scanner, WindowModel, classify
 from jointwise.models.base import ClipClassifier
-from jointwise.prepare.streaming import Steps
 
 BACKGROUND = "(background)"
 """The second class of a detector that was shown one behaviour alone."""
@@ -127,27 +126,7 @@ class _Watch:
         return Event("start" if mark.end is None else "end", round(frame), self._person, label, mark.score)
 
 
-class WindowSearch:
-    """Watches everybody in a stream of poses."""
-
-    def __init__(self, finder: Finder, live: bool, sensitivities: np.ndarray, adjust: Adjust | None = None) -> None:
-        self._finder, self._live, self._sensitivities, self._adjust = finder, live, sensitivities, adjust
-        self._presence = Presence(finder.classifier.preparation_)
-        self._watches: dict[str | None, _Watch] = {}
-
-    def push(self, steps: Steps) -> list[Event]:
-        events = []
-        for piece in self._presence.push(steps):
-            if not len(piece.frames):
-                events += self._watches.pop(piece.person).close()
-                continue
-            if piece.person not in self._watches:
-                self._watches[piece.person] = _Watch(
-                    self._finder, piece.person, self._live, self._sensitivities, self._adjust
-                )
-            events += self._watches[piece.person].push(piece)
-        return events
-
-    def close(self) -> list[Event]:
-        watches, self._watches = self._watches, {}
-        return [event for watch in watches.values() for event in watch.close()]
+def window_search(finder: Finder, live: bool, sensitivities: np.ndarray, adjust: Adjust | None = None) -> EachPerson:
+    return EachPerson(
+        finder.classifier.preparation_, lambda person: _Watch(finder, person, live, sensitivities, adjust)
+    )

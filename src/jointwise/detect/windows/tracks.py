@@ -11,7 +11,7 @@ from jointwise.data import Clip, Recording
 from jointwise.detect.actors import labels_by_actor
 from jointwise.detect.folds import FOLDS
 from jointwise.detect.matching import iou, spans_of
-from jointwise.detect.windows.presence import Piece, Presence
+from jointwise.detect.presence import Piece, Presence
 from jointwise.prepare import Preparation
 from jointwise.prepare.streaming import steps_of
 

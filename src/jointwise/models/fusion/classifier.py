@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class ActionClassifier(ClipClassifier):
         >>> model.predict(new.clips[:2]).tolist()
         ['squat', 'punch']
     """
+
+    learns_one_gesture: ClassVar[bool] = True
 
     def _fit(self, training: Training) -> None:
         poses, codes, groups = training.poses, training.codes, training.groups

@@ -69,7 +69,7 @@ class _Merit:
 def tune(kernels: np.ndarray, prior_weights: np.ndarray, holdout: Holdout) -> Settings:
     """Choose one setting after another, given ``(descriptors, 2, clips, clips)`` kernels."""
     fair = holdout.counts_outside[holdout.targets > 0] > 0
-    if not fair.any():
+    if not fair.any() or holdout.targets.shape[1] < 2:
         return Settings(prior_weights)
     shares = fair / np.maximum(np.bincount(holdout.codes, fair), 1)[holdout.codes]
     shares /= shares.sum()

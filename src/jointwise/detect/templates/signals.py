@@ -1,0 +1,85 @@
+"""What templates and streams are compared by: posture, place and direction of movement, at 15 steps a second."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jointwise.kinematics.anatomy import main_joints
+from jointwise.prepare import Preparation
+from jointwise.prepare.anatomy import masked_mean
+from jointwise.prepare.normalisation import RunningBodyFrame
+from jointwise.prepare.orientation import turn
+
+_STEPS_A_SECOND = 15
+_SIZE_SECONDS, _HEADING_SECONDS = 2.0, 4.0
+_JITTER = 0.012  # radii a step
+_HAND_TRAVEL = 0.6  # the weight of a hand's travel, which would otherwise drown its fingers
+
+
+class Signals(NamedTuple):
+    """Each is ``(steps, values)``, in units of the body's radius, and scaled so that a length is a mean over joints.
+
+    Attributes:
+        postures: A body's bones as directions, which do not depend on its build; a hand's joints about their middle.
+        moves: How far the joints moved since the step before.
+        directions: The movement of all joints as one vector. Its length is near 1, or near 0 for mere jitter.
+    """
+
+    postures: np.ndarray
+    moves: np.ndarray
+    directions: np.ndarray
+
+    def part(self, steps: slice | np.ndarray) -> Signals:
+        return Signals(*(each[steps] for each in self))
+
+
+def is_body(preparation: Preparation) -> bool:
+    """Whether it has sides or a front. A hand has neither, and its own turning is part of its gestures."""
+    return bool(preparation.skeleton.pairs) or preparation.facts.up == "none"
+
+
+def stride_of(preparation: Preparation) -> int:
+    """Frames a step. A model of fast animals works at a higher rate, and keeps it."""
+    return max(round(min(preparation.rate, 2 * _STEPS_A_SECOND) / _STEPS_A_SECOND), 1)
+
+
+class SignalFollower:
+    """Follows one person. Its output does not depend on how their frames are cut into pieces."""
+
+    def __init__(self, preparation: Preparation) -> None:
+        body, self._stride = preparation.body, stride_of(preparation)
+        self._body, self._joints = body, main_joints(body.skeleton)
+        self._joints = self._joints[body.is_body[self._joints]]
+        self._bones, self._is_body = body.skeleton.subset(self._joints.tolist()).bones, is_body(preparation)
+        self._frame = RunningBodyFrame(body, preparation.rate / self._stride, _SIZE_SECONDS, _HEADING_SECONDS)
+        self._waiting = np.empty((0, len(body.skeleton), preparation.dims), dtype=np.float32)
+        self._last_pose: np.ndarray | None = None
+        self._last_moves = np.zeros((1, len(self._joints) * preparation.dims), dtype=np.float32)
+
+    def push(self, positions: np.ndarray) -> Signals | None:
+        """The steps that the next ``(frames, joints, dims)`` complete, if any."""
+        frames = np.concatenate([self._waiting, positions])
+        steps = len(frames) // self._stride
+        self._waiting = frames[steps * self._stride :]
+        if not steps:
+            return None
+        poses = masked_mean(frames[: steps * self._stride].reshape(steps, self._stride, *frames.shape[1:]), 1)
+        size, forward = self._frame.push(poses)
+        before = np.concatenate([poses[:1] if self._last_pose is None else self._last_pose, poses[:-1]])
+        self._last_pose, forward = poses[-1:], forward * self._is_body
+        postures = turn(poses - masked_mean(poses, 1, keepdims=True), forward) / size
+        if np.isnan(postures.sum()):
+            postures = np.nan_to_num(self._body.complete(postures))
+        postures = postures[:, self._joints] - postures[:, self._joints].mean(axis=1, keepdims=True)
+        moves = np.nan_to_num(turn(poses - before, forward) / size)[:, self._joints]
+        if not self._is_body:
+            moves -= (1 - _HAND_TRAVEL) * moves.mean(axis=1, keepdims=True)
+        elif len(self._bones):
+            bones = postures[:, self._bones[:, 0]] - postures[:, self._bones[:, 1]]
+            postures = 0.7 * bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 0.02)
+        postures, moves = (each.reshape(steps, -1) / np.float32(len(self._joints) ** 0.5) for each in (postures, moves))
+        smooth = (np.concatenate([self._last_moves, moves[:-1]]) + moves) / 2
+        self._last_moves = moves[-1:]
+        return Signals(postures, moves, smooth / np.sqrt((smooth**2).sum(axis=1, keepdims=True) + _JITTER**2))

@@ -1,0 +1,59 @@
+"""The few training clips that a classifier keeps whole, so that recordings can be searched for their like."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jointwise.data import Clip
+from jointwise.data.errors import listed, warn
+from jointwise.models.training import Training
+from jointwise.prepare import Preparation
+from jointwise.store.parts import stored
+
+IGNORED = -1
+"""The class of a movement that is none of the gestures."""
+FEW = 5
+"""With fewer clips of a class than this, holding one out tells nothing about new people or new days."""
+_MOST_A_CLASS, _MOST = 8, 100
+_FAR_LONGER = 3
+
+
+@stored("examples", "poses codes")
+@dataclass(frozen=True)
+class Examples:
+    """``(frames, joints, dims)`` poses of each example, and ``(examples,)`` their classes."""
+
+    poses: tuple[np.ndarray, ...]
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, training: Training, clips: Sequence[Clip], preparation: Preparation) -> Examples:
+        """Evenly through each class, and so through its subjects."""
+        most, chosen = np.clip(_MOST // len(training.classes), 1, _MOST_A_CLASS), []
+        lengths = np.array([len(poses) for poses in training.poses])
+        for own in (np.flatnonzero(training.codes == code) for code in range(len(training.classes))):
+            chosen += own[np.unique(np.linspace(0, len(own) - 1, most).round().astype(int))].tolist()
+            long = [
+                at
+                for at in own
+                if 1 < len(own) <= _MOST_A_CLASS and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
+            ]
+            if long:
+                names = listed([training.names[at] for at in long])
+                warn(f"far longer than the others of its class, so check that it holds one action: {names}")
+        return cls((), np.empty(0, dtype=np.int64)).with_more(
+            [clips[training.rows[at]] for at in chosen], training.codes[chosen], preparation
+        )
+
+    def with_more(self, clips: Sequence[Clip], codes: Iterable[int], preparation: Preparation) -> Examples:
+        """Kept about their middle and in body sizes, but not turned, since a hand's gestures have a direction."""
+        body, poses, kept = preparation.body, list(self.poses), list(self.codes)
+        for positions, code in zip(map(preparation.cleaned, clips), codes, strict=True):
+            if positions is not None:
+                own = np.ascontiguousarray(positions[:, 0])
+                poses.append(((own - body.centre(own)) / body.size(own)).astype(np.float16))
+                kept.append(code)
+        return Examples(tuple(poses), np.array(kept, dtype=np.int64))
