@@ -115,7 +115,12 @@ def infer_up(clips: Sequence[Clip], usual: str, is_convention: bool) -> str | No
 
 def other_floor(clip: Clip, expected: str) -> str | None:
     """The axis of the floor on which the person plainly stands, if that is not the expected one."""
-    stance = _stance(clip) if clip.dims == 3 and expected in _AXES else None
+    if clip.dims == 2 or expected not in _AXES:
+        return None
+    pose = clip.positions[clip.frames // 2, 0]
+    if (np.fmax.reduce(pose) - np.fmin.reduce(pose)).argmax() == "xyz".index(expected[-1]) and not np.isnan(pose).all():
+        return None  # most are plainly upright, which is quickly seen
+    stance = _stance(clip)
     return stance.axis if stance and stance.contradicts(expected) else None
 
 

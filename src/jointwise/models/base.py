@@ -189,8 +189,9 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
                 warn(str(error))
                 scores[at] = FAR
         if shown:
-            familiarity = [self.familiarity_.of(poses) if self.familiarity_ else 1 for poses in shown.values()]
-            scores[list(shown)] = faded(self.score_poses(list(shown.values())), np.array(familiarity))
+            each = list(shown.values())
+            familiarity = self.familiarity_.of(each) if self.familiarity_ else np.ones(len(each))
+            scores[list(shown)] = faded(self.score_poses(each), familiarity)
         return scores
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:

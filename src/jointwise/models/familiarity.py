@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jointwise.compiled import compiled
 from jointwise.data import Skeleton
-from jointwise.prepare.anatomy import masked_mean
 from jointwise.store.parts import stored
 
 FAR = -100.0
@@ -28,8 +28,8 @@ class Familiarity:
     Attributes:
         bones: ``(bones, 2)`` joints.
         lengths: ``(bones,)`` their usual lengths.
-        postures: ``(poses, bones, dims)`` bones of some training frames.
-        edges: ``(2, measures)`` where each measure leaves the training clips, and where it is far outside.
+        postures: ``(poses, bones * dims)`` the bones of some training frames.
+        edges: ``(2, measures)`` logarithms: where each measure leaves the training clips, and where it is far outside.
     """
 
     bones: np.ndarray
@@ -40,25 +40,45 @@ class Familiarity:
     @classmethod
     def learn(cls, poses: Sequence[np.ndarray], skeleton: Skeleton, rng: np.random.Generator) -> Familiarity | None:
         """None for a body without bones."""
-        if not len(skeleton.bones):
+        if not len(bones := skeleton.bones):
             return None
-        some, bones = [poses[at] for at in rng.permutation(len(poses))[:_MOST_CLIPS]], skeleton.bones
-        vectors = np.stack([_bone_vectors(each, bones) for each in some])
-        lengths = np.median(np.linalg.norm(vectors, axis=3), axis=(0, 1))
+        some = [poses[at] for at in rng.permutation(len(poses))[:_MOST_CLIPS]]
+        vectors = _bone_vectors(some, bones)
         owners, frames = np.divmod(rng.permutation(_FRAMES * len(some))[:_MOST_POSES], _FRAMES)
-        postures = vectors[owners, frames].astype(np.float16)
-        measures = [_measures(each, bones, lengths, postures[owners != at]) for at, each in enumerate(some)]
+        postures = vectors[owners, frames].reshape(len(owners), -1).astype(np.float16)
+        known = cls(bones, np.median(np.linalg.norm(vectors, axis=3), axis=(0, 1)), postures, np.empty(0))
+        measures = known._measures(some, is_own=owners == np.arange(len(some))[:, None])
         edge = np.maximum(np.quantile(measures, 0.99, axis=0, method="higher"), _FLOORS)
         # A few clips show little of how much clips vary.
         far = edge * np.array(_FACTORS) ** (1 + 1 / (1 + len(some) / _FEW_CLIPS))
         # One frame has no movement, however short the training clips are.
         far[0] = min(far[0], 0.99) if edge[0] < 0.5 else far[0]
-        return cls(bones, lengths, postures, np.log([edge, far]))
+        return replace(known, edges=np.log([edge, far]))
 
-    def of(self, poses: np.ndarray) -> float:
-        """1 for prepared poses within the range of training, falling to 0 for those far outside it."""
-        measures = np.log(_measures(poses, self.bones, self.lengths, self.postures) + 1e-12)
-        return max(1 - float(np.maximum((measures - self.edges[0]) / np.diff(self.edges, axis=0), 0).sum()), 0)
+    def of(self, poses: Sequence[np.ndarray]) -> np.ndarray:
+        """For each clip's prepared poses: 1 within the range of training, falling to 0 far outside it."""
+        beyond = (np.log(self._measures(poses) + 1e-12) - self.edges[0]) / (self.edges[1] - self.edges[0])
+        return np.maximum(1 - np.maximum(beyond, 0).sum(axis=1), 0)
+
+    def _measures(self, poses: Sequence[np.ndarray], is_own: np.ndarray | bool = False) -> np.ndarray:
+        """``(clips, 5)``: shortness, stillness, roughness, the bones' error, and how far the nearest posture is."""
+        size = max(float(self.lengths.sum()) / 6, 1e-9)  # about a torso
+        movement, jerk = (
+            np.array([_movement_and_jerk(np.ascontiguousarray(each[:, 0]), self.bones) for each in poses]).T / size
+        )
+        vectors = _bone_vectors(poses, self.bones)
+        lengths = np.linalg.norm(vectors, axis=3)
+        # One wild joint must not make a whole clip unfamiliar.
+        capped = np.minimum(lengths, 2 * self.lengths + size / 2)
+        misfit = np.abs(capped - self.lengths).sum(axis=2).min(axis=1) / (6 * size)
+        own, known = (
+            (vectors * (capped / (lengths + 1e-12))[..., None]).reshape(len(poses), _FRAMES, -1),
+            self.postures.astype(np.float32),
+        )
+        squares = ((own**2).sum(axis=2, keepdims=True) + (known**2).sum(axis=1) - 2 * own @ known.T).min(axis=1)
+        nearest = np.where(is_own, np.inf, squares).min(axis=1)
+        nearest = np.sqrt(np.nan_to_num(nearest, posinf=0).clip(0) / max(float(self.lengths @ self.lengths), 1e-18))
+        return np.column_stack([[1 / len(each) for each in poses], 1 / (movement + 1e-4), jerk, misfit, nearest])
 
 
 def faded(scores: np.ndarray, familiarity: np.ndarray) -> np.ndarray:
@@ -72,24 +92,40 @@ def is_unfamiliar(scores: np.ndarray) -> np.ndarray:
     return (scores == FAR).all(axis=1)
 
 
-def _bone_vectors(poses: np.ndarray, bones: np.ndarray) -> np.ndarray:
-    body = poses[np.linspace(0, len(poses) - 1, _FRAMES + 2)[1:-1].round().astype(int), 0]
-    return np.nan_to_num(body[:, bones[:, 0]] - body[:, bones[:, 1]])
+def _bone_vectors(poses: Sequence[np.ndarray], bones: np.ndarray) -> np.ndarray:
+    shares = np.linspace(0, 1, _FRAMES + 2)[1:-1]
+    bodies = np.array([each[np.rint(shares * (len(each) - 1)).astype(int), 0] for each in poses])
+    return np.nan_to_num(bodies[:, :, bones[:, 0]] - bodies[:, :, bones[:, 1]])
 
 
-def _measures(poses: np.ndarray, bones: np.ndarray, lengths: np.ndarray, postures: np.ndarray) -> np.ndarray:
-    """Shortness, stillness, roughness, the error of the bones' lengths, and the distance to the nearest posture."""
-    size = max(float(lengths.sum()) / 6, 1e-9)  # about a torso
-    body, vectors = poses[:, 0] / size, _bone_vectors(poses, bones)
-    limbs = body[:, bones[:, 0]] - body[:, bones[:, 1]]
-    # Means over a few frames, so that the jitter of a frozen pose is not taken for movement.
-    steady = (limbs[:-2] + limbs[1:-1] + limbs[2:]) / 3 if len(body) > 8 else limbs
-    movement = np.sqrt(np.nan_to_num(masked_mean((steady - masked_mean(steady, 0)) ** 2, (0, 1, 2))))
-    jerks = np.nan_to_num(masked_mean(np.abs(np.diff(body, 2, axis=0)), (1, 2))) if len(body) > 2 else [0]
-    # One wild joint must not make a whole clip unfamiliar.
-    vectors *= np.minimum((2 * lengths + size / 2) / (np.linalg.norm(vectors, axis=2) + 1e-12), 1)[..., None]
-    misfit = np.abs(np.linalg.norm(vectors, axis=2) - lengths).sum(axis=1).min() / (6 * size)
-    own, known = vectors.reshape(len(vectors), -1), postures.reshape(len(postures), vectors[0].size).astype(np.float32)
-    squares = (own**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * own @ known.T
-    nearest = np.sqrt(max(squares.min() if squares.size else 0, 0) / max(float(lengths @ lengths), 1e-18))
-    return np.array([1 / len(poses), 1 / (movement + 1e-4), np.median(jerks), misfit, nearest])
+@compiled
+def _movement_and_jerk(poses: np.ndarray, bones: np.ndarray) -> tuple[float, float]:
+    """How far the bones vary, and the usual change of the joints' velocity from frame to frame."""
+    frames, joints, dims = poses.shape
+    reach, variance = 3 if frames > 8 else 1, 0.0  # means over a few frames keep jitter from counting as movement
+    for child, parent in bones:
+        for axis in range(dims):
+            count, total, squares = 0, 0.0, 0.0
+            for first in range(frames - reach + 1):
+                value = 0.0
+                for frame in range(first, first + reach):
+                    value += (poses[frame, child, axis] - poses[frame, parent, axis]) / reach
+                if not np.isnan(value):
+                    count, total, squares = count + 1, total + value, squares + value * value
+            variance += max(squares / count - (total / count) ** 2, 0.0) if count else 0.0
+    jerks = np.zeros(max(frames - 2, 1))
+    for frame in range(frames - 2):
+        for joint in range(joints):
+            for axis in range(dims):
+                jerk = abs(
+                    poses[frame, joint, axis] - 2 * poses[frame + 1, joint, axis] + poses[frame + 2, joint, axis]
+                )
+                jerks[frame] += 0.0 if np.isnan(jerk) else jerk / (joints * dims)
+    # The median, by repeated halving, which compiles far sooner than a sort.
+    low, high = 0.0, jerks.max()
+    for _ in range(16):
+        above = 0
+        for jerk in jerks:
+            above += jerk > (low + high) / 2
+        low, high = ((low + high) / 2, high) if 2 * above > len(jerks) else (low, (low + high) / 2)
+    return np.sqrt(variance / (len(bones) * dims)), low

@@ -18,7 +18,7 @@ from jointwise.detect.windows.features import Recent
 from jointwise.models.base import ClipClassifier
 from jointwise.models.examples import IGNORED
 
-_PROPOSAL_COST = 0.45 * (1 + POSTURE_COST)
+_PROPOSAL_COST = 0.5 * (1 + POSTURE_COST)
 _SETTLE, _PATIENCE, _LONGEST_WAIT = 2, 4, 22  # steps: for a cost to rise again, for a better match, for a longer one
 _OVERLAP = 0.25  # of the shorter of two matches, above which they are rivals
 _EARLY_SHARE, _EARLY_SCORE = 0.7, 1.5
@@ -97,7 +97,8 @@ class TemplateWatch:
         return events + (self._decide(last=False) if self._pool or self._open else [])
 
     def _propose(self, due: np.ndarray) -> list[Event]:
-        bank, beginnings = self._bank, []
+        bank = self._bank
+        beginnings: list[_Match] = []
         for at, (cost, start, end) in zip(due, self._dips[:, due].T, strict=True):
             template = bank.templates[at]
             match = _Match(int(start), int(end), template.code, 0, cost, template.is_held)

@@ -50,13 +50,13 @@ class SignalFollower:
 
     def __init__(self, preparation: Preparation) -> None:
         body, self._stride = preparation.body, stride_of(preparation)
-        self._body, self._joints = body, main_joints(body.skeleton)
-        self._joints = self._joints[body.is_body[self._joints]]
-        self._bones, self._is_body = body.skeleton.subset(self._joints.tolist()).bones, is_body(preparation)
+        self._body, self.joints = body, main_joints(body.skeleton)
+        self.joints = self.joints[body.is_body[self.joints]]
+        self._bones, self._is_body = body.skeleton.subset(self.joints.tolist()).bones, is_body(preparation)
         self._frame = RunningBodyFrame(body, preparation.rate / self._stride, _SIZE_SECONDS, _HEADING_SECONDS)
         self._waiting = np.empty((0, len(body.skeleton), preparation.dims), dtype=np.float32)
         self._last_pose: np.ndarray | None = None
-        self._last_moves = np.zeros((1, len(self._joints) * preparation.dims), dtype=np.float32)
+        self._last_moves = np.zeros((1, len(self.joints) * preparation.dims), dtype=np.float32)
 
     def push(self, positions: np.ndarray) -> Signals | None:
         """The steps that the next ``(frames, joints, dims)`` complete, if any."""
@@ -72,14 +72,14 @@ class SignalFollower:
         postures = turn(poses - masked_mean(poses, 1, keepdims=True), forward) / size
         if np.isnan(postures.sum()):
             postures = np.nan_to_num(self._body.complete(postures))
-        postures = postures[:, self._joints] - postures[:, self._joints].mean(axis=1, keepdims=True)
-        moves = np.nan_to_num(turn(poses - before, forward) / size)[:, self._joints]
+        postures = postures[:, self.joints] - postures[:, self.joints].mean(axis=1, keepdims=True)
+        moves = np.nan_to_num(turn(poses - before, forward) / size)[:, self.joints]
         if not self._is_body:
             moves -= (1 - _HAND_TRAVEL) * moves.mean(axis=1, keepdims=True)
         elif len(self._bones):
             bones = postures[:, self._bones[:, 0]] - postures[:, self._bones[:, 1]]
             postures = 0.7 * bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 0.02)
-        postures, moves = (each.reshape(steps, -1) / np.float32(len(self._joints) ** 0.5) for each in (postures, moves))
+        postures, moves = (each.reshape(steps, -1) / np.float32(len(self.joints) ** 0.5) for each in (postures, moves))
         smooth = (np.concatenate([self._last_moves, moves[:-1]]) + moves) / 2
         self._last_moves = moves[-1:]
         return Signals(postures, moves, smooth / np.sqrt((smooth**2).sum(axis=1, keepdims=True) + _JITTER**2))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, cosine
 
 from jointwise.detect.templates.signals import SignalFollower, Signals, is_body, stride_of
 from jointwise.kinematics.alignment import warp
@@ -37,6 +37,7 @@ class Template:
         is_held: Whether it is a pose that is held still.
         is_body: Whether it is of a body, and not of a hand.
         dims: Of a joint.
+        boldness: From 0 up, as the trunk and legs move. People gesture with their arms all day, but seldom duck.
     """
 
     signals: Signals
@@ -45,6 +46,7 @@ class Template:
     is_held: bool
     is_body: bool
     dims: int
+    boldness: float
 
     def __len__(self) -> int:
         return len(self.signals.moves)
@@ -60,34 +62,42 @@ class Template:
             apart = self._apart(
                 stream.postures.mean(axis=0, keepdims=True), own.postures.mean(axis=0, keepdims=True), not self.is_body
             )
-            return -5 * float(np.log(apart / 0.12)) if _reach(stream, self.dims) < 1.5 * _HELD_REACH else NO_MATCH
+            return (
+                -5 * float(np.log(apart.mean() / 0.12)) if _reach(stream, self.dims) < 1.5 * _HELD_REACH else NO_MATCH
+            )
         travel, change = _extents(stream) / self._extent
         # Stillness, half a gesture, walking and a moving camera may all resemble a gesture, but not in size.
         if not (0.4 < travel < 2.5 and change > 0.4):
             return NO_MATCH
         matched = stream.part(warp(costs_between(stream, own), 0.15)[0].round().astype(int))
-        if (directions := _likeness(matched.directions, own.directions, 0.1)) < 0.3:
+        if (directions := _likeness(matched.directions, own.directions, 0.1)) < 0.25:
             return NO_MATCH
-        odds = 5.1 * directions - 1.9 * abs(np.log(len(stream.moves) / len(self)))
+        pace = 1.7 * abs(np.log(len(stream.moves) / len(self)))
         apart = self._apart(matched.postures, own.postures, self.is_body)
         if self.is_body:
-            return float(odds - 5.3 * np.log(apart) - 0.7 * np.log(self._extent[1] + 0.07) - 11.9 - self.threshold)
+            # What is left at the closest moment is the person's build. Which joints travel is alike in everybody.
+            ways = [abs(each.moves).sum(axis=0) for each in (stream, own)]
+            odds = 2.4 * np.log(apart.min()) - (7.3 + 1.7 * self.boldness) * np.log(apart.mean())
+            return float(odds - 1.5 * np.log(0.02 + cosine(*ways)) - pace - 10.8 - self.threshold)
         # A hand's posture is tracked less surely than the way in which it changes.
-        changes = _likeness(*(each.postures - each.postures.mean(axis=0) for each in (matched, own)), 0.002)
-        return float(odds + 2.8 * changes - 1.1 * np.log(apart) - 6.9 - self.threshold)
+        theirs, ours = (each.postures - each.postures.mean(axis=0) for each in (matched, own))
+        odds = 5.1 * directions + 2.8 * _likeness(theirs, ours, 0.002) - 1.1 * np.log(apart.mean())
+        return float(odds - pace - 6.45 - self.threshold)
 
-    def _apart(self, postures: np.ndarray, own: np.ndarray, turned: bool) -> float:
-        """Their mean distance, with a floor for the tracker's error; if ``turned``, after the best rotation."""
+    def _apart(self, postures: np.ndarray, own: np.ndarray, turned: bool) -> np.ndarray:
+        """Each step's distance, with a floor for the tracker's error; if ``turned``, after the best rotation."""
         if turned:
             points = postures.reshape(-1, self.dims)
             left, _, right = np.linalg.svd(points.T @ own.reshape(-1, self.dims))
             left[:, -1] *= np.linalg.det(left @ right)
             postures = (points @ left @ right).reshape(postures.shape)
-        return float(np.linalg.norm(postures - own, axis=1).mean()) + 0.03
+        return np.linalg.norm(postures - own, axis=1) + 0.03
 
 
 def templates_of(examples: Examples, preparation: Preparation) -> list[Template]:
     templates, stride = [], stride_of(preparation)
+    names = [preparation.skeleton.canonical[joint] for joint in SignalFollower(preparation).joints]
+    in_arms = np.array([name.endswith(("_elbow", "_wrist", "_hand")) for name in names])
     for poses, code in zip(examples.poses, examples.codes.tolist(), strict=True):
         padded = np.pad(poses.astype(np.float32), ((0, max(3 * stride - len(poses), 0)), (0, 0), (0, 0)), "edge")
         signals = SignalFollower(preparation).push(padded)
@@ -104,10 +114,18 @@ def templates_of(examples: Examples, preparation: Preparation) -> list[Template]
             if code != IGNORED
             else np.median(np.bincount(examples.codes[examples.codes >= 0]))
         )
-        threshold = -1.25 + 0.68 * float(np.log(fellows))
+        threshold = -0.75 + 0.5 * float(np.log(fellows))
+        places = np.cumsum(signals.moves, axis=0).reshape(len(signals.moves), len(in_arms), -1)[:, ~in_arms]
+        boldness = float(np.log1p(np.sqrt(places.var(axis=0).sum()) / 0.1)) if in_arms.any() else 0.5
         templates.append(
             Template(
-                signals.part(slice(_LONGEST_STEPS)), code, threshold, is_held, is_body(preparation), preparation.dims
+                signals.part(slice(_LONGEST_STEPS)),
+                code,
+                threshold,
+                is_held,
+                is_body(preparation),
+                preparation.dims,
+                boldness,
             )
         )
     return templates

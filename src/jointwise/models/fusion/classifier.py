@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -13,7 +13,10 @@ from jointwise import progress
 from jointwise.features.fusion import DescriptorBank
 from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
 from jointwise.models.calibration import class_weights, holdout_folds
+from jointwise.models.examples import FEW
+from jointwise.models.familiarity import FAR
 from jointwise.models.fusion.kernel import Points, Scaling, Support
+from jointwise.models.fusion.novelty import Novelty
 from jointwise.models.fusion.ridge import Holdout, Nystroem, Ridge
 from jointwise.models.fusion.tuning import Settings, tune, weighted
 from jointwise.models.training import Training
@@ -25,9 +28,13 @@ MOST_EXACT_CLIPS = 4000
 INDUCING_CLIPS = 2000
 _MOST_TUNING_CLIPS = 700
 _CLIPS_A_BLOCK = 32
+_STRANGER_SCORE = 0.5  # that a clip of an unknown class usually gets for its best one
 
 
-@stored("fusion-classifier", f"{CLASSIFIER_STATE} bank_ scaling_ support_ settings_ self_similarities_ coefficients_")
+@stored(
+    "fusion-classifier",
+    f"{CLASSIFIER_STATE} bank_ scaling_ support_ settings_ self_similarities_ novelty_ coefficients_",
+)
 @dataclass(kw_only=True, repr=False, eq=False)
 class ActionClassifier(ClipClassifier):
     """The default recogniser: JKRF features and temporal convolutions, joined in one kernel machine.
@@ -65,23 +72,33 @@ class ActionClassifier(ClipClassifier):
         del kernels
 
         self.self_similarities_ = gram.diagonal().copy()
+        strangers = gram * (groups[kept, None] != groups[kept])
+        alone = self.preparation_.people == 1
+        self.novelty_ = Novelty.learn(strangers / self.self_similarities_, codes[kept], classes) if alone else None
         if exact:
             fit = Ridge(gram, settings.ridge, Holdout(codes[kept], classes, groups[kept], training.weights[kept]))
             coefficients, tested = fit.coefficients, kept
-            held_out = fit.held_out(settings.balance) - self._novelty_penalty(
-                gram * (groups[kept, None] != groups[kept])
-            )
+            held_out = self._less_novelty(fit.held_out(settings.balance), strangers)
         else:
             coefficients, tested, held_out = self._fit_nystroem(training, gram)
         self.coefficients_ = coefficients * class_weights(np.bincount(codes), settings.balance)
         self._calibrate(held_out, tested, training)
+        if self.novelty_ and np.median(np.bincount(codes)) < FEW:
+            # One person's few examples are far more alike than new ones will be. Other classes show what is too far.
+            limit = (
+                np.median(_STRANGER_SCORE - self.novelty_.of_strangers(gram / self.self_similarities_))
+                if classes > 1
+                else FAR
+            )
+            self.calibration_ = replace(self.calibration_, reject_threshold=float(limit))
 
-    def _novelty_penalty(self, kernel_rows: np.ndarray) -> np.ndarray:
-        """``(clips, 1)``, growing with the distance to the nearest kept clip. It is taken off every class's score.
-
-        Labels and probabilities stay as they are. Without it, a clip far from all classes still scores well for one.
-        """
-        return -2 * np.log((kernel_rows / self.self_similarities_).max(axis=1, keepdims=True) + 1e-6)
+    def _less_novelty(self, scores: np.ndarray, kernel_rows: np.ndarray) -> np.ndarray:
+        """Without this, a clip far from all classes still scores well for one."""
+        similarities = kernel_rows / self.self_similarities_
+        if self.novelty_:
+            return scores - self.novelty_.penalty(similarities, scores.argmax(axis=1))
+        # The scale on which windows are scored as clips: for people who act together, and in models of format 1.
+        return scores + 2 * np.log(similarities.max(axis=1, keepdims=True) + 1e-6)
 
     def _embed_support(self, poses: Sequence[np.ndarray], clips: np.ndarray) -> Points:
         parts = parallel_map(
@@ -114,7 +131,7 @@ class ActionClassifier(ClipClassifier):
                 )
                 solver.add(rows * roots[clips[wave]], targets[codes[clips[wave]]] * roots[clips[wave]])
                 strangers = groups[clips[wave], None] != groups[self.support_.clips]
-                scores.append(rows @ coefficients - self._novelty_penalty(rows * strangers))
+                scores.append(self._less_novelty(rows @ coefficients, rows * strangers))
             return np.concatenate(scores)
 
         absorb(np.flatnonzero(~is_tested), np.zeros((len(gram), len(targets))))
@@ -124,7 +141,7 @@ class ActionClassifier(ClipClassifier):
 
     def score_poses(self, poses: Sequence[np.ndarray]) -> np.ndarray:
         rows, _ = self.similarities(poses)
-        return rows @ self.coefficients_ - self._novelty_penalty(rows)
+        return self._less_novelty(rows @ self.coefficients_, rows)
 
     def similarities(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         return _kernel_rows(self.bank_, self.scaling_, self.support_, self.settings_, poses), self.support_.clips
