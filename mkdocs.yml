@@ -23,15 +23,22 @@ plugins:
             members_order: source
 nav:
   - Tutorial: index.md
+  - Guides:
+      - ethology.md
+      - exercises.md
+      - gestures.md
   - Your data:
+      - video.md
       - formats.md
       - tables.md
       - labels.md
   - Using it:
       - commands.md
       - recordings.md
+      - kinematics.md
       - reports.md
       - api.md
+      - glossary.md
   - Methods:
       - preparation.md
       - default-model.md

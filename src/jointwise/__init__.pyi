@@ -10,6 +10,7 @@ from .evaluation.explaining import explain
 from .evaluation.validation import evaluate
 from .features.maps import MapStyle, trajectory_maps
 from .io.collections.datasets import load_dataset
+from .io.collections.extraction import extract
 from .io.read import read
 from .kinematics.angles import angles
 from .kinematics.counting import count
@@ -45,6 +46,7 @@ __all__ = [
     "count",
     "evaluate",
     "explain",
+    "extract",
     "feature_table",
     "learn_background",
     "load_dataset",

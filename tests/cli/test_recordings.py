@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import jointwise as jw
+from jointwise.detect.scores import behaviour_scores
 
 SESSION = ["wave left", "squat", "squat", "squat", "march", "wave right"]
 
@@ -50,16 +51,17 @@ def test_evaluate_scores_segments(run, here):
     assert min(figures["segment_f1"], figures["frame_accuracy"], figures["mean_average_precision"]) > 0.7
 
 
-def test_the_mouse_recordings_run_to_a_timeline(run, real_data, tmp_path):
+def test_rearing_of_a_new_mouse_is_found(run, real_data, tmp_path):
     poses = sorted((real_data / "mouse_open_field").glob("*DeepCut*"))
-    rows = [f"{path},{str(path).partition('DeepCut')[0]}.csv" for path in poses]
-    (tmp_path / "mice.csv").write_text("\n".join(["path,labels", *rows]))
-    trained = run("train", tmp_path / "mice.csv", "-o", tmp_path / "m.jw", "--fps", 25, "--up", "none")
-    assert "landmarks" in trained.err
-    lines = run("segment", tmp_path / "m.jw", *poses, "--timeline", tmp_path / "t.png", "--json").json
-    run("segment", tmp_path / "m.jw", poses[0], "--repetitions", tmp_path / "r.csv")
+    for name, path in zip(("train.csv", "test.csv"), poses, strict=True):
+        (tmp_path / name).write_text(f"path,labels,fps\n{path},{str(path).partition('DeepCut')[0]}.csv,25\n")
+    assert "landmarks" in run("train", tmp_path / "train.csv", "-o", tmp_path / "m.jw").err
+    tables = "--timeline", tmp_path / "t.png", "--repetitions", tmp_path / "r.csv"
+    lines = run("segment", tmp_path / "m.jw", poses[1], *tables, "--json").json
+    found = [jw.Segment(line["label"], line["start_frame"], line["end_frame"]) for line in lines]
+    figures = behaviour_scores([(jw.load_dataset(tmp_path / "test.csv").recordings[0], found)], 25)
+    assert figures["per_behaviour"]["Supported"]["frame_f1"] > 0.4
     assert "range of " in (tmp_path / "r.csv").read_text("utf-8")
-    assert {"Supported", "Unsupported"} <= {line["label"] for line in lines}
     assert (tmp_path / "t.png").is_file()
 
 

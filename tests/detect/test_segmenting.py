@@ -143,4 +143,4 @@ def test_a_very_short_recording_gives_nothing(detector, model, recording, frames
 
 
 def test_segment_f1_on_utkinect(real_data):
-    assert run_benchmark("utkinect", real_data / "utkinect", jw.ActionClassifier()).summary()["segment_f1"] > 0.73
+    assert run_benchmark("utkinect", real_data / "utkinect", jw.ActionClassifier()).summary()["segment_f1"] > 0.78

@@ -69,6 +69,16 @@ def test_a_recording_on_both_sides_needs_spans(recwarn):
         assert sum("span_start" in str(each.message) for each in recwarn) == warnings
 
 
+def test_features_do_not_depend_on_the_rate_and_are_empty_where_unseen(unseen):
+    seconds, clip = np.arange(0, 2, 1 / 150), unseen.clips[0]
+    gliding = np.nanmean(clip.positions, axis=0) + seconds[:, None, None, None] * (1, 0, 0)
+    gliding[:, :, 5] = np.where(seconds[:, None, None] > 0.5, np.nan, gliding[:, :, 5])
+    speeds = [jw.feature_table(replace(clip, positions=gliding[:: 150 // fps], fps=fps), ["S"]) for fps in (15, 25, 30)]
+    np.testing.assert_allclose([table.iloc[40].mean() for table in speeds], speeds[0].iloc[40].mean(), rtol=0.02)
+    assert np.flatnonzero(speeds[2].iloc[40].isna()).tolist() == [5]
+    assert jw.feature_table(clip).shape[1] == 3 * 15 * 3
+
+
 def test_the_feature_table_has_named_columns(unseen):
     table = jw.feature_table(unseen.clips[0], ["S", "V"])
     assert len(table) == unseen.clips[0].frames

@@ -54,6 +54,8 @@ def test_133_joints_are_practical(training):
     assert jw.JKRFClassifier().fit(clips[::2], training.labels[:32:2]).score(clips[1::2], training.labels[1:32:2]) > 0.6
 
 
-@pytest.mark.parametrize(("estimator", "least"), [(jw.JKRFClassifier(), 0.91), (jw.ActionClassifier(), 0.93)], ids=str)
+@pytest.mark.parametrize(
+    ("estimator", "least"), [(jw.JKRFClassifier(), 0.925), (jw.ActionClassifier(), 0.975)], ids=str
+)
 def test_accuracy_on_utd_mhad(estimator, least, real_data):
     assert run_benchmark("utd-mhad", real_data / "utd_mhad", estimator).balanced_accuracy >= least

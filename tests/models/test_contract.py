@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import jointwise as jw
+from jointwise.datasets.synthetic import synthetic_recording
 from tests.helpers import changed, needs_cnn, nobody, tiny_jtm, turned, with_gaps, without
 
 MOVEMENTS = ["wave left", "squat", "march"]
@@ -147,9 +148,8 @@ def test_bad_input_names_its_cause(estimator, fitted, data):
 
 
 def test_it_segments_streams_and_explains(fitted, new):
-    clip = new.clips[0]
-    stream = jw.Stream(fitted)
-    events = [event for frame in clip.positions for event in stream.push(frame)] + stream.close()
-    assert len(events) % 2 == 0
-    assert all(0 <= each.start_frame < each.end_frame <= clip.frames for each in jw.segment(fitted, clip))
+    clip, recording, stream = new.clips[0], synthetic_recording(MOVEMENTS, seed=1).clip, jw.Stream(fitted)
+    events = [event for frame in recording.positions for event in stream.push(frame)] + stream.close()
+    assert [event.label for event in events if event.event == "end"] == MOVEMENTS
+    assert [each.label for each in jw.segment(fitted, recording)] == MOVEMENTS
     assert jw.explain(fitted, clip).label == fitted.predict([clip])[0]

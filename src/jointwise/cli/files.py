@@ -9,7 +9,6 @@ from jointwise.cli.options import AsJson, Group, Input, Reading
 from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.summaries import say_facts
 from jointwise.cli.terminal import complain, say, say_json, say_table, with_flags, working
-from jointwise.data import JointwiseError
 
 
 def inspect(
@@ -60,18 +59,14 @@ def extract(
     channels: Annotated[str | None, Option(help="xyc; or xyzc to keep the estimated depth too.")] = None,
 ) -> None:
     """Find the poses in videos, and write a clip file for each. Sub-folders are kept."""
-    from jointwise.io.collections.extraction import clip_files_for
-    from jointwise.io.poses.npz import write_clip
-    from jointwise.io.read import make_options, read_videos
+    from jointwise.io.collections.extraction import clip_files_for, write_clip_files
+    from jointwise.io.read import make_options
 
     targets, failed = clip_files_for(videos, output), 0
     with outputs.writing(*targets.values()), working("Finding poses"):
-        for video, clip in read_videos(targets, make_options(track=track, people=people, channels=channels)):
-            if isinstance(clip, JointwiseError):
-                complain(f"error: {with_flags(clip)}")
-                failed += 1
-            else:
-                write_clip(clip, targets[video])
+        for error in write_clip_files(targets, make_options(track=track, people=people, channels=channels)):
+            complain(f"error: {with_flags(error)}")
+            failed += 1
     say(f"Wrote {len(targets) - failed} clip files in {output}.")
     if failed:
         raise Exit(2)
@@ -130,7 +125,7 @@ def features(
     reading: Reading,
     outputs: Outputs,
     features: Annotated[
-        str | None, Option(metavar="A,B", help="Features or families, such as V,JVCS or kinetic.")
+        str | None, Option(metavar="A,B", help="Features or families, such as V,JVCS, kinetic or jkrf.")
     ] = None,
 ) -> None:
     """Write a clip's per-frame features as a table with named columns."""

@@ -51,7 +51,7 @@ class LiveCounter:
             assert self._latest is not None
             recent = replace(self._latest, positions=poses.rows[:, None], confidence=None, person_ids=None, fps=fps)
             first = self._times.end - recent.frames
-            spans = find_repetitions(cleaned(recent, Cleaning(), MIN_CONFIDENCE), recent.skeleton, fps, lone=False)
+            spans = find_repetitions(cleaned(recent, Cleaning(), MIN_CONFIDENCE), recent.skeleton, fps, whole=False)
             for start, turn, end in spans.tolist():
                 until = self._counted_until.get(name, 0) - first
                 is_new = until - start <= 0.3 * (end - start) and turn > until

@@ -30,7 +30,7 @@ NEEDS = {
 _TRUNK = ("trunk_lean", "trunk_side_lean")
 _VISIBLE = 0.5  # MediaPipe places every joint, and below this visibility it is guessing
 _UNTOUCHED = Cleaning(glitch_seconds=0, gap_seconds=0)
-_MOST_HYPEREXTENSION = 20
+_MOST_HYPEREXTENSION, _FURTHEST_BACK = 20, 110
 
 
 def angles(clip: Clip, extra: Sequence[Sequence[str]] = ()) -> pd.DataFrame:
@@ -111,7 +111,9 @@ def clinical_angles(axes: BodyAxes) -> dict[str, np.ndarray]:
         thigh, shank = axes.limb(side, "hip", "knee"), axes.limb(side, "knee", "ankle")
         # The arm's elevation is shared between flexion and abduction, so that neither leaps as it passes the level.
         out, high, ahead = (dot(unit(arm), axis) for axis in shoulders)
-        elevation = np.degrees(np.arctan2(level := np.hypot(out, ahead), -high)) / np.maximum(level, 1e-12)
+        elevation = np.degrees(np.arctan2(level := np.hypot(out, ahead), -high))
+        elevation -= 360 * ((elevation > _FURTHEST_BACK) & (out * outward + ahead < 0))  # on past the head
+        elevation /= np.maximum(level, 1e-12)
         lateral, raised, forward = (dot(unit(thigh), axis) for axis in hips)
         # Only a side view shows a knee to be bent backward: in 3D the thigh may be turned.
         knee = _between(thigh, shank)
@@ -120,7 +122,10 @@ def clinical_angles(axes: BodyAxes) -> dict[str, np.ndarray]:
             "elbow_flexion": (_between(arm, forearm), sagittal | (_in_plane(arm) & _in_plane(forearm))),
             "shoulder_flexion": (elevation * ahead, sagittal),
             "shoulder_abduction": (elevation * out * outward, frontal),
-            "hip_flexion": (np.degrees(np.arctan2(forward, -raised)), sagittal),
+            "hip_flexion": (
+                (np.degrees(np.arctan2(forward, -raised)) + _FURTHEST_BACK) % 360 - _FURTHEST_BACK,
+                sagittal,
+            ),
             "hip_abduction": (np.degrees(np.arctan2(lateral * outward, np.hypot(forward, raised))), frontal),
             "knee_flexion": (np.where(backward, -knee, knee), sagittal),
             "ankle_flexion": (_between(shank, axes.limb(side, "heel", "big_toe")) - 90, sagittal),

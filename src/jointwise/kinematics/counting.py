@@ -141,14 +141,14 @@ def count(clip: Clip, model: Labeller | None = None) -> list[Count]:
     return counts
 
 
-def find_repetitions(poses: np.ndarray, skeleton: Skeleton, fps: float, lone: bool = True) -> np.ndarray:
+def find_repetitions(poses: np.ndarray, skeleton: Skeleton, fps: float, whole: bool = True) -> np.ndarray:
     """``(repetitions, 3)`` rows of start, turn and end in cleaned ``(frames, joints, dims)``. None overlap."""
     main, stride = main_joints(skeleton), max(round(fps / NOMINAL_FPS), 1)
     present = np.flatnonzero(~np.isnan(poses[:, main]).all(axis=(1, 2)))
     if len(present) < 4:
         return np.empty((0, 3), dtype=np.int64)
     seen = shapes(poses[present[0] : present[-1] + 1 : stride, main], fps / stride)
-    spans = find_excursions(seen, skeleton.subset(main.tolist()).mirrored, fps / stride, lone) * stride + present[0]
+    spans = find_excursions(seen, skeleton.subset(main.tolist()).mirrored, fps / stride, whole) * stride + present[0]
     spans[:, 2] += 1
     middles = ((spans[:-1, 2] + spans[1:, 0]) // 2).clip(spans[:-1, 1] + 1, spans[1:, 1])
     spans[:-1, 2], spans[1:, 0] = np.minimum(spans[:-1, 2], middles), np.maximum(spans[1:, 0], middles)

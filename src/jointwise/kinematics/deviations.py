@@ -56,7 +56,7 @@ def deviations(paths: Sequence[LimbPath], mirrored: Sequence[bool], examples: Se
                     np.array([sign * gaps, spread])
                 )
     for name, each in by_angle.items():
-        gaps, spread = np.nan_to_num(masked_mean(np.array(each), 0))
+        gaps, spread = np.nan_to_num(masked_mean(np.array(each), 0)).round(1)
         at = int(np.argmax(abs(gaps) * [1.2 if "point" in phase or "turn" in phase else 1 for phase in phases]))
         if abs(gaps[at]) >= max(_LEAST_DEGREES, 1.5 * spread[at]):
             (side, _, kind), phase = name.partition("_"), list(phases)[at]

@@ -17,19 +17,20 @@ _SAMPLES = 9
 _LEAST_QUALITY, _LEAST_EVIDENCE = 0.48, 1.03
 
 
-def find_excursions(shapes: np.ndarray, mirrored: np.ndarray, fps: float, lone: bool = True) -> np.ndarray:
+def find_excursions(shapes: np.ndarray, mirrored: np.ndarray, fps: float, whole: bool = True) -> np.ndarray:
     """``(repetitions, 3)`` rows of start, turn and end, in order.
 
     Args:
         shapes: ``(frames, joints, dims)`` with a radius of 1.
         mirrored: ``(joints,)`` the index of each joint's mirror image.
         fps: Frames a second.
-        lone: Whether a movement that nothing repeats counts, if it is large and the only one.
+        whole: Whether it is a whole recording. Then a movement that nothing repeats counts, if it is the only one.
     """
     spans, cores = np.hsplit(candidate_peaks(shapes, mirrored, fps), [3])
     start, turn, end = (shapes[rows] for rows in spans.T)
-    reach = np.linalg.norm(turn - (start + end) / 2, axis=2).max(axis=1, initial=0)
-    spans, cores, reach = (each[reach > LEAST_REACH] for each in (spans, cores, reach))
+    out = turn - (start + end) / 2
+    reach, on_body = (np.linalg.norm(each, axis=2).max(axis=1) for each in (out, out - out.mean(axis=1, keepdims=True)))
+    spans, cores, reach = (each[on_body > LEAST_REACH] for each in (spans, cores, reach))
     if not len(spans):
         return spans
     start, turn, end = (shapes[rows].reshape(len(rows), -1) for rows in spans.T)
@@ -37,11 +38,17 @@ def find_excursions(shapes: np.ndarray, mirrored: np.ndarray, fps: float, lone: 
     gap = np.linalg.norm(start - end, axis=1) / (size + 1e-9)
     support, (purity, restfulness) = _support(shapes, mirrored, spans, fps), _surroundings(shapes, spans)
     quality = support + 0.3 * purity - 0.6 * np.maximum(gap - 0.3, 0) ** 2 - _LEAST_QUALITY
+    if whole:  # A recording mostly starts and ends at rest.
+        outer = shapes[[0, -1]].reshape(2, 1, -1)
+        restfulness += 1.5 * np.sign(
+            np.linalg.norm(turn - outer, axis=2) - np.linalg.norm((start + end) / 2 - outer, axis=2)
+        ).mean(axis=0)
     # Size counts more than in proportion, or the two halves of a movement would outweigh the whole.
     chosen = _best_without_overlap(cores, np.maximum(quality, 0) ** 1.2 * size**2.5 * (1 + 0.15 * restfulness))
-    evidence = support + 0.5 * purity + 0.35 * np.minimum(reach, 1.2) - 0.3 * gap
+    chosen = chosen[~_is_covered(spans[chosen], size[chosen])]
+    evidence = support + 0.5 * purity + 0.35 * np.minimum(reach, 1.2) - 0.3 * gap + 0.25 * (np.minimum(size, 1.5) - 1)
     kept = _in_sets(spans[chosen], evidence[chosen], size[chosen], (start + end)[chosen] / 2, fps)
-    if kept or not lone:
+    if kept or not whole:
         return spans[chosen[kept]]
     best = int(np.argmax(size * (1 - gap)))
     outside = np.delete(shapes.reshape(len(shapes), -1), slice(spans[best, 0] + 1, spans[best, 2]), axis=0)
@@ -93,6 +100,14 @@ def _best_without_overlap(spans: np.ndarray, worth: np.ndarray) -> np.ndarray:
         chosen += [order[at - 1]] if best[at] > best[at - 1] else []
         at = earlier[at - 1] if best[at] > best[at - 1] else at - 1
     return np.array(chosen[::-1], dtype=np.int64)
+
+
+def _is_covered(spans: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Whether larger neighbours hold much of each one's time, as they do of the rest between two repetitions."""
+    shared, covered = np.maximum(spans[:-1, 2] - spans[1:, 0], 0), np.zeros(len(spans))
+    covered[:-1] += shared * (sizes[:-1] < sizes[1:])
+    covered[1:] += shared * (sizes[1:] < sizes[:-1])
+    return covered > 0.2 * (spans[:, 2] - spans[:, 0])
 
 
 def _in_sets(spans: np.ndarray, evidence: np.ndarray, sizes: np.ndarray, rests: np.ndarray, fps: float) -> list[int]:

@@ -15,6 +15,7 @@ from jointwise.prepare.orientation import upright
 from jointwise.prepare.people import person_names, track
 from jointwise.prepare.resampling import NOMINAL_FPS
 
+_SLOW_SECONDS = 20
 _LEAST_SEEN = 0.3  # the share of its individual's frames in which a joint must be seen
 
 
@@ -66,7 +67,13 @@ def shapes(poses: np.ndarray, fps: float) -> np.ndarray:
     for joint in used:
         for axis in range(poses.shape[2]):
             filled[:, joint, axis] = np.interp(frames, frames[seen[:, joint]], poses[seen[:, joint], joint, axis])
-    filled[:, used] -= filled[:, used].mean(axis=1, keepdims=True)
-    filled /= np.sqrt(masked_mean((filled[:, used] ** 2).sum(axis=2), 1))[:, None, None] + 1e-20
+    centres = filled[:, used].mean(axis=1, keepdims=True)
+    filled[:, used] -= centres
+    radii = np.sqrt(masked_mean((filled[:, used] ** 2).sum(axis=2), 1)) + 1e-20
+    filled /= radii[:, None, None]
+    # Rising and sinking belong to a squat or a pull-up. Slower changes of height are the camera's, or the ground's.
+    slow = 2 * round(_SLOW_SECONDS * fps / 2) + 1
+    rise = (centres[:, 0, 1] - median_filter(centres[:, 0, 1], slow, mode="reflect")) / np.median(radii)
+    filled[:, used, 1] += rise.clip(-2, 2)[:, None]
     steady = median_filter(filled, (2 * round(fps / 15) + 1, 1, 1), mode="nearest")
     return gaussian_filter1d(steady, fps / 30, axis=0, mode="nearest")

@@ -39,7 +39,9 @@ def write_model(model: object, path: str | os.PathLike[str]) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(_DESCRIPTION, json.dumps(description), zipfile.ZIP_DEFLATED)
         for index, array in enumerate(arrays):
-            with archive.open(f"{index}.npy", "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{index}.npy")
+            entry.compress_type = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 

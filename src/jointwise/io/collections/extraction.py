@@ -1,12 +1,43 @@
-"""Where the clip file of each video goes."""
+"""Writing the poses of videos as clip files."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import listed
+from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.errors import Faults
+from jointwise.io.poses.npz import write_clip
+from jointwise.io.read import make_options, read_videos
 from jointwise.video.decoding import is_video
+
+
+def extract(videos: Iterable[str | os.PathLike[str]], folder: str | os.PathLike[str], **reading: Any) -> list[Path]:
+    """Write a clip file for each video, or each in a folder, and give their paths. Files of those names are replaced.
+
+    Args:
+        videos: Files or folders.
+        folder: Where to write. Sub-folders are kept.
+        reading: ``track``, ``people`` or ``channels``, as `read` takes them.
+
+    Raises:
+        JointwiseError: With every video that cannot be read, once the others are written.
+    """
+    targets = clip_files_for(map(Path, videos), Path(folder))
+    Faults(map(str, write_clip_files(targets, make_options(**reading)))).raise_any(folder)
+    return list(targets.values())
+
+
+def write_clip_files(targets: dict[Path, Path], options: ReadOptions) -> Iterator[JointwiseError]:
+    """Write each as soon as it is finished. Gives the errors."""
+    for video, clip in read_videos(targets, options):
+        if isinstance(clip, JointwiseError):
+            yield clip
+        else:
+            write_clip(clip, targets[video])
 
 
 def clip_files_for(paths: Iterable[Path], folder: Path) -> dict[Path, Path]:

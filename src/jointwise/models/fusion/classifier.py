@@ -107,9 +107,7 @@ class ActionClassifier(ClipClassifier):
         sample = parts[: _MOST_TUNING_CLIPS // _CLIPS_A_BLOCK]
         self.scaling_ = Scaling.learn([np.concatenate(descriptor, axis=1) for descriptor in zip(*sample, strict=True)])
         descriptors = zip(*(self.scaling_(part).values for part in parts), strict=True)
-        self.support_ = Support(
-            tuple(np.concatenate(descriptor, axis=1, dtype=np.float16) for descriptor in descriptors), clips
-        )
+        self.support_ = Support.rounded((np.concatenate(descriptor, axis=1) for descriptor in descriptors), clips)
         return self.support_.points
 
     def _fit_nystroem(self, training: Training, gram: np.ndarray) -> tuple[np.ndarray, ...]:

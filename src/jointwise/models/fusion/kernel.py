@@ -6,7 +6,7 @@ to another clip and to that clip's mirror image then come from the same two matr
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,17 +65,34 @@ class Points:
         return symmetric(lambda rows, columns: np.stack([*self[rows].kernels(self[columns])]), len(self), n_jobs)
 
 
-@stored("support", "values clips")
+@stored("support", "values clips steps")
 @dataclass(frozen=True)
 class Support:
-    """The training clips that a model keeps: their points in half precision, and their indices."""
+    """The training clips that a model keeps.
+
+    Attributes:
+        values: Their points, in whole ``steps`` or else in half precision.
+        clips: Their indices.
+        steps: For each descriptor.
+    """
 
     values: tuple[np.ndarray, ...]
     clips: np.ndarray
+    steps: tuple[float, ...] | None = None
+
+    @classmethod
+    def rounded(cls, points: Iterable[np.ndarray], clips: np.ndarray) -> Support:
+        """A byte a value. Steps of a quarter of the usual value add half a per cent to a squared distance."""
+        values, steps = [], []
+        for each in points:
+            steps.append(max(float(np.sqrt(np.vdot(each, each) / each.size)) / 4, float(abs(each).max()) / 127, 1e-9))
+            values.append(np.rint(each / np.float32(steps[-1])).astype(np.int8))
+        return cls(tuple(values), clips, tuple(steps))
 
     @cached_property
     def points(self) -> Points:
-        return Points([descriptor.astype(np.float32) for descriptor in self.values])
+        pairs = zip(self.values, self.steps or [1] * len(self.values), strict=True)
+        return Points([descriptor.astype(np.float32) * np.float32(step) for descriptor, step in pairs])
 
 
 @stored("scaling", "means factors")

@@ -1,0 +1,119 @@
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import jointwise as jw
+from jointwise.datasets.few_shot import learn_from, score_events
+from jointwise.detect.live import replay
+from jointwise.detect.templates.teaching import alike_gestures
+from jointwise.detect.templates.warping import advance
+from jointwise.io.poses.npz import write_clip
+from tests.kinematics.figures import SQUAT, both, exercise, film, pose
+
+GESTURES = {
+    "left": {"left_shoulder_abduction": 130},
+    "right": {"right_shoulder_abduction": 130},
+    "kick": {"right_hip_flexion": 80},
+    "squat": SQUAT,
+}
+
+
+def doing(names, frames=40, pause=15):
+    return film(exercise([GESTURES[name] for name in names], frames, pause), "penn13", noise=0.004)
+
+
+def trained(names=tuple(GESTURES), examples=1):
+    clips = [doing([name], 40 + at, 30) for name in names for at in range(examples)]
+    return jw.ActionClassifier().fit(clips, np.repeat(names, examples))
+
+
+def said(model, clip):
+    return [action.label for action, _, _ in replay(model, clip)]
+
+
+def test_warping_finds_a_template_at_half_its_pace():
+    template, stream = np.arange(1.0, 6), np.array([9, 9, 1, 2, 2, 3, 3, 4, 4, 5, 9.0])
+    paths, ends = (np.full((3, 5), 1e9), np.full((4, 5), 1e9), np.zeros((4, 5), dtype=np.int64)), []
+    for now, value in enumerate(stream):
+        advance(abs(template - value), np.array([0, 5]), *paths, now)
+        ends.append((paths[1][0, -1], paths[2][0, -1], now))
+    assert min(ends) == (0, 2, 9)
+
+
+@pytest.mark.parametrize("examples", [1, 3])
+@pytest.mark.parametrize(("frames", "pause"), [(22, 15), (40, 0), (75, 15)])
+def test_twins_and_repetitions_stay_apart_at_any_pace(examples, frames, pause):
+    script = ["left", "right", "right", "right", "squat", "kick", "left"]
+    model, clip = trained(examples=examples), doing(script, frames, pause)
+    assert said(model, clip) == [each.label for each in jw.segment(model, clip)] == script
+
+
+def test_one_gesture_is_enough_and_is_announced_before_its_end():
+    ((action, announced, _),) = replay(trained(["squat"]), doing(["left", "squat", "kick"]))
+    assert action.label == "squat"
+    assert announced <= 110
+
+
+def test_standing_a_moving_camera_walking_in_and_lost_tracking_trigger_nothing():
+    model, still = trained(), film([pose()] * 1800, "penn13", noise=0.01)
+    seconds = np.arange(1800)[:, None, None, None] / 30
+    passing = np.where(seconds % 10 < 6, still.positions + seconds % 10 * (1, 0, 0), np.nan)
+    for positions in (still.positions, still.positions * (1 + 0.5 * np.sin(seconds) ** 2), passing):
+        assert said(model, replace(still, positions=positions)) == []
+
+
+def test_an_example_without_movement_is_a_held_pose():
+    tee = pose(**both(shoulder_abduction=90))
+    model = jw.ActionClassifier().fit([film([tee] * 30, "penn13", noise=0.004), doing(["squat"])], ["tee", "squat"])
+    (found,) = jw.segment(model, film([pose()] * 60 + [tee] * 150 + [pose()] * 60, "penn13", noise=0.004))
+    assert (found.label, found.start_frame, found.end_frame) == (
+        "tee",
+        pytest.approx(60, abs=12),
+        pytest.approx(210, abs=12),
+    )
+
+
+def test_background_teaches_what_to_ignore(tmp_path):
+    model, nearly = trained(), film(exercise([{"left_shoulder_abduction": 105}] * 2, 40, 15), "penn13", noise=0.004)
+    assert said(model, nearly) == ["left", "left"]
+    assert jw.learn_background(model, [nearly])
+    model.save(tmp_path / "m.jw")
+    model = jw.load_model(tmp_path / "m.jw")
+    assert (said(model, nearly), said(model, doing(["left"]))) == ([], ["left"])
+
+
+def test_sensitivity_and_cooldown_are_set_for_each_gesture():
+    stream = jw.Stream(trained(), sensitivity={"kick": 0}, cooldown={"left": 2})
+    frames = doing(["left", "left", "kick", "left", "right", "right"]).positions
+    events = [event for frame in frames for event in stream.push(frame)] + stream.close()
+    assert [event.label for event in events if event.event == "end"] == ["left", "left", "right", "right"]
+    assert [event.event for event in events] == ["start", "end"] * 4
+
+
+def test_training_on_a_few_examples_is_frank(run, tmp_path):
+    for label, name in {"hello": "left", "bye": "left", "down": "squat"}.items():
+        for at in range(2):
+            write_clip(
+                doing([name], 40 + at + len(label), 200 if (label, at) == ("down", 1) else 15),
+                tmp_path / f"g/{label}/{at}.npz",
+            )
+    ran = run("train", tmp_path / "g", "-o", tmp_path / "m.jw")
+    assert "too few examples" in ran.out
+    assert "%" not in ran.out
+    assert "down/1.npz" in ran.err
+    assert alike_gestures(jw.load_model(tmp_path / "m.jw")) == [("bye", "hello")]
+
+
+def test_near_identical_examples_do_not_make_new_ones_unknown():
+    model = trained(examples=2)
+    assert model.predict([doing(["squat"], 50, 25), doing(["kick"], 33, 20)], unknown="?").tolist() == ["squat", "kick"]
+
+
+@pytest.mark.parametrize(("task", "least"), [("body/same_person.csv", 0.95), ("hand/test.csv", 0.75)])
+def test_three_real_examples(real_data, task, least):
+    manifest = real_data / "few_shot" / task
+    with pytest.warns(jw.JointwiseWarning) if "hand" in task else nullcontext():
+        find = learn_from(jw.load_dataset(manifest.parent / "examples_3"))
+    assert score_events(find, jw.load_dataset(manifest).recordings)[0] >= least

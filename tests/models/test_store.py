@@ -1,0 +1,68 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from sklearn.utils import estimator_checks
+
+import jointwise as jw
+from jointwise.compiled import compiled
+
+
+def rewritten(model, path, change):
+    model.save(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(description := json.loads(members["model.json"]))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in (members | {"model.json": json.dumps(description)}).items():
+            archive.writestr(name, data)
+    return path
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda d: d.update(version=99), lambda d: d["model"].update(version=99), lambda d: d["model"].update(tag="new")],
+)
+def test_a_newer_file_says_to_upgrade(model, tmp_path, change):
+    with pytest.raises(jw.JointwiseError, match="upgrade jointwise"):
+        jw.load_model(rewritten(model, tmp_path / "m.jw", change))
+
+
+def test_a_subclass_is_refused_at_saving(unseen, tmp_path):
+    class Mine(jw.ActionClassifier):
+        pass
+
+    with pytest.raises(jw.JointwiseError, match="cannot hold a Mine"):
+        Mine().fit(unseen.clips, unseen.labels).save(tmp_path / "m.jw")
+    assert not [*tmp_path.iterdir()]
+
+
+def test_a_model_keeps_the_constants_that_it_was_trained_with(model, unseen, tmp_path, monkeypatch):
+    model.save(tmp_path / "m.jw")
+    before = model.predict_proba(unseen.clips)
+    monkeypatch.setattr("jointwise.features.fusion.descriptors.SAMPLES", 12)
+    monkeypatch.setattr("jointwise.features.fusion.descriptors.WARP", 0.0)
+    np.testing.assert_array_equal(jw.load_model(tmp_path / "m.jw").predict_proba(unseen.clips), before)
+
+
+@pytest.mark.parametrize(
+    "kind", [jw.ActionClassifier, jw.JKRFClassifier, jw.JTMClassifier, jw.ActionFeatures, jw.ActionDetector]
+)
+def test_scikit_learns_checks_that_need_no_table_of_numbers(kind):
+    checks = "no_attributes_set_in_init parameters_default_constructible get_params_invariance set_params"
+    for check in (*checks.split(), "estimator_cloneable", "estimator_repr", "valid_tag_types"):
+        getattr(estimator_checks, f"check_{check}")(kind.__name__, kind())
+
+
+def test_a_damaged_compile_cache_costs_only_time(tmp_path, monkeypatch):
+    def double(value):
+        return 2 * value
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    assert compiled(double)(2) == 4
+    files = [*tmp_path.rglob("*.nb?")]
+    assert files
+    for file in files:
+        file.write_bytes(b"")
+    assert compiled(double)(3) == 6
