@@ -122,7 +122,7 @@ def load(tmp_path):
     return load
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", WRITERS)
 def test_every_clip_has_a_preset_a_rate_and_its_own_source(load, name):
     for split in load(name):
         clips = [*split.train.clips, *split.test.clips]
@@ -138,7 +138,7 @@ def test_an_absent_or_foreign_folder_is_refused(tmp_path, name):
         load_splits(name, tmp_path)
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", WRITERS)
 @pytest.mark.parametrize("kept", [0, 0.4])
 def test_truncated_files_give_our_error(tmp_path, name, kept):
     WRITERS[name](tmp_path)
@@ -244,3 +244,10 @@ def test_g3d_cuts_a_clip_round_each_run_of_action_points(load):
     assert train.labels == ["Steer", "Clap"]
     assert [clip.frames for clip in train.clips] == [53, 30]
     assert train.clips[0].positions[0, 0, 0, 0] == 102
+
+
+@pytest.mark.parametrize(("name", "recordings", "classes"), [("uw-iom", (15, 5), 17), ("shrec21", (108, 72), 17)])
+def test_sets_that_are_given_as_manifests(real_data, name, recordings, classes):
+    (split,) = load_splits(name, real_data / name.replace("-", "_"))
+    assert (len(split.train.recordings), len(split.test.recordings)) == recordings
+    assert len(set(split.train.labels)) == classes

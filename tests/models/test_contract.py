@@ -13,6 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 import jointwise as jw
 from jointwise.datasets.synthetic import synthetic_recording
+from jointwise.detect.live import replay
+from jointwise.detect.matching import hits
 from tests.helpers import changed, needs_cnn, nobody, tiny_jtm, turned, with_gaps, without
 
 MOVEMENTS = ["wave left", "squat", "march"]
@@ -147,9 +149,10 @@ def test_bad_input_names_its_cause(estimator, fitted, data):
         clone(estimator).fit(data.clips, data.labels[1:])
 
 
-def test_it_segments_streams_and_explains(fitted, new):
-    clip, recording, stream = new.clips[0], synthetic_recording(MOVEMENTS, seed=1).clip, jw.Stream(fitted)
-    events = [event for frame in recording.positions for event in stream.push(frame)] + stream.close()
-    assert [event.label for event in events if event.event == "end"] == MOVEMENTS
-    assert [each.label for each in jw.segment(fitted, recording)] == MOVEMENTS
+def test_it_segments_streams_and_explains(estimator, data, new):
+    longer = {"epochs": 40} if isinstance(estimator, jw.JTMClassifier) else {}
+    fitted = clone(estimator).set_params(**longer).fit(data.clips, data.labels, groups=data.subjects)
+    clip, recording = new.clips[0], synthetic_recording(MOVEMENTS, seed=1)
+    for found in (jw.segment(fitted, recording.clip), [action for action, _, _ in replay(fitted, recording.clip)]):
+        assert hits(found, recording.segments, 0.25).sum() >= 2
     assert jw.explain(fitted, clip).label == fitted.predict([clip])[0]

@@ -22,7 +22,7 @@ def data():
 
 def test_without_the_extra_one_line_gives_the_command(run, demo_files, tmp_path, monkeypatch):
     monkeypatch.setattr(classifier, "find_spec", lambda name: None)
-    ran = run("train", demo_files / "clips.csv", "-o", tmp_path / "m.jw", "`method`", "jtm")
+    ran = run("train", demo_files / "clips.csv", "-o", tmp_path / "m.jw", "--method", "jtm")
     assert (ran.status, len(ran.err.splitlines())) == (2, 1)
     assert 'pip install ".[cnn]"' in ran.err
 
@@ -58,7 +58,7 @@ def test_a_network_a_plane_with_its_scores_fused(fusion, data, tmp_path):
     planes = torch.softmax(torch.tensor(model._networks.logits(maps[None])[0]), 1).numpy()
     fused = planes.mean(axis=0) if fusion == "mean" else planes.prod(axis=0) ** (1 / 3)
     assert len(model._networks.backbones) == 3
-    np.testing.assert_allclose(model.predict_proba(data.clips[:1])[0], fused / fused.sum(), atol=1e-4)
+    np.testing.assert_allclose(np.exp(model.decision_function(data.clips[:1])[0]), fused / fused.sum(), atol=1e-4)
 
 
 @needs_cnn
@@ -106,8 +106,8 @@ def test_alexnet_never_falls_back_to_random_weights(data, monkeypatch):
 
 @needs_cnn
 def test_no_network_for_the_weights_says_how_to_give_a_folder(demo_files, tmp_path):
-    command = [sys.executable, "-m", "jointwise", "train", demo_files / "clips.csv", "-o", "m.jw", "`method`", "jtm"]
+    command = [sys.executable, "-m", "jointwise", "train", demo_files / "clips.csv", "-o", "m.jw", "--method", "jtm"]
     offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     ran = subprocess.run(command, cwd=tmp_path, env=offline, capture_output=True, text=True)
     assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)
-    assert "`weights`" in ran.stderr
+    assert "--weights" in ran.stderr

@@ -39,6 +39,7 @@ def main():
         "fusion_pairs": jw.ActionClassifier(joints=JOINTS).fit(pairs, data.labels),
         "jkrf": jw.JKRFClassifier(**small).fit(data.clips, data.labels),
         "hlpf": jw.HLPFClassifier(**small, classifier="knn").fit(data.clips, data.labels),
+        "gestures": jw.ActionClassifier().fit(data.clips[:2], data.labels[:2]),
         "jtm": tiny_jtm(epochs=60).fit(data.clips, data.labels),
         "detector": jw.ActionDetector(jw.ActionClassifier(joints=JOINTS)).fit(recordings),
     }

@@ -34,7 +34,7 @@ def split(dataset: Dataset) -> Split:
 
 
 def _read(number: str, take: Path, point_file: Path) -> Recording:
-    clip = read_clip(take / "Skeleton", ReadOptions(format="g3d", fps=30))
+    clip = read_clip(take / "Skeleton", ReadOptions(format="g3d", fps=30, first_frame=0))
     with parsing(take):
         subject = bisect_right(_FIRST_TAKE_OF_SUBJECT, int(number))
         last_number = max(int(path.stem.split()[-1]) for path in require(take, "Skeleton *.xml"))

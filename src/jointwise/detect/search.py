@@ -33,9 +33,9 @@ class Search(Protocol):
 
 
 def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> Search:
-    """A detector runs the scorers that earned their place in training. A classifier matches its examples.
+    """A detector runs the scorers that earned their place in training. A classifier matches its few examples.
 
-    One of people who act together, or from a model file of format 1, has none and scores windows as clips.
+    With more, or with people who act together, or from a model file of format 1, it scores windows as clips.
     """
     check_is_fitted(model)
     factors = np.maximum(for_each_label(model, sensitivity, 1.0, "sensitivity"), 1e-30)
@@ -47,7 +47,7 @@ def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> S
             if joint and not live
             else search
         )
-    if not rules and model.labeller.examples_:
+    if not rules and (examples := model.labeller.examples_) and examples.preferred:
         return EachPerson(model.preparation_, partial(TemplateWatch, TemplateBank(model.labeller, live, factors)))
     finder = Finder(model.labeller, windows, rules) if rules else Finder.from_clips(model.labeller)
     return window_search(finder, live, factors)

@@ -70,12 +70,13 @@ def find_actions(
     preparation, labels = model.preparation_, [str(label) for label in model.classes_]
     shortest = for_each_label(model, min_duration, 0.0, "min_duration")
     preparation.check_order(clip)
-    preparation.warn_of_pace(clip)
     if preparation.people == 1:
         warn_of_swaps(clip)
     by_frames = (
         search.frames if isinstance(search, JointSearch) else search if isinstance(search, FrameSearch) else None
     )
+    if by_frames:
+        preparation.warn_of_pace(clip)
     if by_frames and with_probabilities:
         by_frames.probabilities = []
     events, anybody = [], False

@@ -30,7 +30,6 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         draft = folder / f".{uuid.uuid4().hex}{given.suffix}"
         try:
-            draft.touch(0o600 if target.exists() else 0o666)
             yield draft
             if through:
                 with draft.open("rb") as source, target.open("wb") as sink:

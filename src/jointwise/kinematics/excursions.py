@@ -40,7 +40,7 @@ def find_excursions(shapes: np.ndarray, mirrored: np.ndarray, fps: float, whole:
     quality = support + 0.3 * purity - 0.6 * np.maximum(gap - 0.3, 0) ** 2 - _LEAST_QUALITY
     if whole:  # A recording mostly starts and ends at rest.
         outer = shapes[[0, -1]].reshape(2, 1, -1)
-        restfulness += 1.5 * np.sign(
+        restfulness += 0.7 * np.sign(
             np.linalg.norm(turn - outer, axis=2) - np.linalg.norm((start + end) / 2 - outer, axis=2)
         ).mean(axis=0)
     # Size counts more than in proportion, or the two halves of a movement would outweigh the whole.

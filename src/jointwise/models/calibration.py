@@ -12,7 +12,7 @@ from scipy.special import log_softmax, softmax
 from jointwise.data.groups import assign_folds, tied_groups
 from jointwise.store.parts import stored
 
-_UNKNOWN_SHARE = 0.035  # of held-out clips that fall below the threshold, so that about 5% of new ones do at most
+_UNKNOWN_SHARE = 0.05  # of genuine clips that fall below the threshold
 
 
 @stored("calibration", "inverse_temperature reject_threshold")

@@ -21,13 +21,20 @@ _MOST_A_CLASS, _MOST = 8, 100
 _FAR_LONGER = 3
 
 
-@stored("examples", "poses codes")
+@stored("examples", "poses codes preferred")
 @dataclass(frozen=True)
 class Examples:
-    """``(frames, joints, dims)`` poses of each example, and ``(examples,)`` their classes."""
+    """Examples of each class.
+
+    Attributes:
+        poses: ``(frames, joints, dims)`` of each.
+        codes: ``(examples,)`` their classes.
+        preferred: Whether recordings are searched with them. From ``FEW`` clips a class, the classifier does better.
+    """
 
     poses: tuple[np.ndarray, ...]
     codes: np.ndarray
+    preferred: bool
 
     @classmethod
     def of(cls, training: Training, clips: Sequence[Clip], preparation: Preparation) -> Examples:
@@ -39,12 +46,12 @@ class Examples:
             long = [
                 at
                 for at in own
-                if 1 < len(own) <= _MOST_A_CLASS and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
+                if 1 < len(own) < FEW and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
             ]
             if long:
                 names = listed([training.names[at] for at in long])
                 warn(f"far longer than the others of its class, so check that it holds one action: {names}")
-        return cls((), np.empty(0, dtype=np.int64)).with_more(
+        return cls((), np.empty(0, dtype=np.int64), bool(np.median(np.bincount(training.codes)) < FEW)).with_more(
             [clips[training.rows[at]] for at in chosen], training.codes[chosen], preparation
         )
 
@@ -56,4 +63,4 @@ class Examples:
                 own = np.ascontiguousarray(positions[:, 0])
                 poses.append(((own - body.centre(own)) / body.size(own)).astype(np.float16))
                 kept.append(code)
-        return Examples(tuple(poses), np.array(kept, dtype=np.int64))
+        return Examples(tuple(poses), np.array(kept, dtype=np.int64), self.preferred)

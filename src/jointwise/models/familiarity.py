@@ -15,7 +15,7 @@ FAR = -100.0
 """The score of an unfamiliar clip, for every class."""
 # How many times a measure must pass the edge of training for a clip to be unfamiliar, in the order of ``_measures``.
 _FACTORS = (3.0, 4.0, 2.5, 2.0, 1.7)
-_FLOORS = (0.0, 0.0, 0.02, 0.05, 0.1)  # so that an edge near 0, as of synthetic clips, lets sensor noise pass
+_FLOORS = (0.0, 0.0, 0.03, 0.12, 0.35)  # so that another person or camera passes, though training had only one
 _MOST_CLIPS, _MOST_POSES, _FRAMES = 400, 400, 4
 _FEW_CLIPS = 10
 
@@ -67,9 +67,15 @@ class Familiarity:
             np.array([_movement_and_jerk(np.ascontiguousarray(each[:, 0]), self.bones) for each in poses]).T / size
         )
         vectors = _bone_vectors(poses, self.bones)
-        lengths = np.linalg.norm(vectors, axis=3)
+        longest = 2 * self.lengths + size / 2
         # One wild joint must not make a whole clip unfamiliar.
-        capped = np.minimum(lengths, 2 * self.lengths + size / 2)
+        is_wild = np.linalg.norm(vectors, axis=3) > longest
+        is_wild &= is_wild.sum(axis=2, keepdims=True) == 1
+        vectors = np.where(
+            is_wild[..., None], self.postures.mean(axis=0, dtype=np.float32).reshape(vectors.shape[2:]), vectors
+        )
+        lengths = np.linalg.norm(vectors, axis=3)
+        capped = np.minimum(lengths, longest)
         misfit = np.abs(capped - self.lengths).sum(axis=2).min(axis=1) / (6 * size)
         own, known = (
             (vectors * (capped / (lengths + 1e-12))[..., None]).reshape(len(poses), _FRAMES, -1),

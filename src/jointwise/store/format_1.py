@@ -57,7 +57,6 @@ _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
     "body": {"landmarks": []},
     "support": {"steps": None},
-    "fusion-classifier": {"novelty_": None},
     "jtm-recipe": {"mean": {"tuple": [0.485, 0.456, 0.406]}, "std": {"tuple": [0.229, 0.224, 0.225]}},
     "detector": {"frames_": None, "estimate_": None, "joint_": None},
     "course": {"parts": 6},

@@ -53,6 +53,13 @@ class SignalFollower:
         self._body, self.joints = body, main_joints(body.skeleton)
         self.joints = self.joints[body.is_body[self.joints]]
         self._bones, self._is_body = body.skeleton.subset(self.joints.tolist()).bones, is_body(preparation)
+        usual = (
+            body.prior.mean.reshape(len(body.skeleton), -1)[self.joints]
+            if body.prior
+            else np.ones((len(self.joints), 1))
+        )
+        lengths = np.linalg.norm(usual[self._bones[:, 0]] - usual[self._bones[:, 1]], axis=1, keepdims=True)
+        self._lengths = np.maximum(lengths, lengths.sum() / max(len(lengths), 1))
         self._frame = RunningBodyFrame(body, preparation.rate / self._stride, _SIZE_SECONDS, _HEADING_SECONDS)
         self._waiting = np.empty((0, len(body.skeleton), preparation.dims), dtype=np.float32)
         self._last_pose: np.ndarray | None = None
@@ -78,7 +85,9 @@ class SignalFollower:
             moves -= (1 - _HAND_TRAVEL) * moves.mean(axis=1, keepdims=True)
         elif len(self._bones):
             bones = postures[:, self._bones[:, 0]] - postures[:, self._bones[:, 1]]
-            postures = 0.7 * bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 0.02)
+            # In an image, a bone that turns toward the camera shows it only by its length.
+            lengths = self._lengths if bones.shape[2] == 2 else np.linalg.norm(bones, axis=2, keepdims=True)
+            postures = 0.7 * bones / (lengths + 0.02)
         postures, moves = (each.reshape(steps, -1) / np.float32(len(self.joints) ** 0.5) for each in (postures, moves))
         smooth = (np.concatenate([self._last_moves, moves[:-1]]) + moves) / 2
         self._last_moves = moves[-1:]

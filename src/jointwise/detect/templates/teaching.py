@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from jointwise.data import Clip, JointwiseError
@@ -26,6 +27,7 @@ def learn_background(model: Recogniser, recordings: Sequence[Clip]) -> int:
             "`background` is for cut clips of one individual; list such recordings in the manifest, without labels"
         )
     clips, learned = model.as_clips(recordings), 0
+    model.examples_ = replace(model.examples_, preferred=True)
     for turn in range(_ROUNDS):
         found = [(each, clip) for clip in clips for each in segment(model, clip, sensitivity=1.5)]
         found.sort(key=lambda pair: -pair[0].score)

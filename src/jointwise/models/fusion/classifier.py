@@ -14,9 +14,7 @@ from jointwise.features.fusion import DescriptorBank
 from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
 from jointwise.models.calibration import class_weights, holdout_folds
 from jointwise.models.examples import FEW
-from jointwise.models.familiarity import FAR
 from jointwise.models.fusion.kernel import Points, Scaling, Support
-from jointwise.models.fusion.novelty import Novelty
 from jointwise.models.fusion.ridge import Holdout, Nystroem, Ridge
 from jointwise.models.fusion.tuning import Settings, tune, weighted
 from jointwise.models.training import Training
@@ -33,7 +31,7 @@ _STRANGER_SCORE = 0.5  # that a clip of an unknown class usually gets for its be
 
 @stored(
     "fusion-classifier",
-    f"{CLASSIFIER_STATE} bank_ scaling_ support_ settings_ self_similarities_ novelty_ coefficients_",
+    f"{CLASSIFIER_STATE} bank_ scaling_ support_ settings_ self_similarities_ coefficients_",
 )
 @dataclass(kw_only=True, repr=False, eq=False)
 class ActionClassifier(ClipClassifier):
@@ -73,8 +71,6 @@ class ActionClassifier(ClipClassifier):
 
         self.self_similarities_ = gram.diagonal().copy()
         strangers = gram * (groups[kept, None] != groups[kept])
-        alone = self.preparation_.people == 1
-        self.novelty_ = Novelty.learn(strangers / self.self_similarities_, codes[kept], classes) if alone else None
         if exact:
             fit = Ridge(gram, settings.ridge, Holdout(codes[kept], classes, groups[kept], training.weights[kept]))
             coefficients, tested = fit.coefficients, kept
@@ -83,22 +79,17 @@ class ActionClassifier(ClipClassifier):
             coefficients, tested, held_out = self._fit_nystroem(training, gram)
         self.coefficients_ = coefficients * class_weights(np.bincount(codes), settings.balance)
         self._calibrate(held_out, tested, training)
-        if self.novelty_ and np.median(np.bincount(codes)) < FEW:
+        if np.median(np.bincount(codes)) < FEW:
             # One person's few examples are far more alike than new ones will be. Other classes show what is too far.
-            limit = (
-                np.median(_STRANGER_SCORE - self.novelty_.of_strangers(gram / self.self_similarities_))
-                if classes > 1
-                else FAR
-            )
-            self.calibration_ = replace(self.calibration_, reject_threshold=float(limit))
+            others = self._less_novelty(np.array([[_STRANGER_SCORE]]), gram * (codes[kept, None] != codes[kept]))
+            self.calibration_ = replace(self.calibration_, reject_threshold=float(np.median(others)))
 
     def _less_novelty(self, scores: np.ndarray, kernel_rows: np.ndarray) -> np.ndarray:
-        """Without this, a clip far from all classes still scores well for one."""
-        similarities = kernel_rows / self.self_similarities_
-        if self.novelty_:
-            return scores - self.novelty_.penalty(similarities, scores.argmax(axis=1))
-        # The scale on which windows are scored as clips: for people who act together, and in models of format 1.
-        return scores + 2 * np.log(similarities.max(axis=1, keepdims=True) + 1e-6)
+        """All of a clip's scores fall with its distance from the nearest kept clip.
+
+        Labels and probabilities stay as they are. Without it, a clip far from all classes still scores well for one.
+        """
+        return scores + 2 * np.log((kernel_rows / self.self_similarities_).max(axis=1, keepdims=True) + 1e-6)
 
     def _embed_support(self, poses: Sequence[np.ndarray], clips: np.ndarray) -> Points:
         parts = parallel_map(
