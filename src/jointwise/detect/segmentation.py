@@ -51,10 +51,11 @@ def segment(
     Examples:
         >>> import jointwise as jw
         >>> from jointwise.datasets.synthetic import synthetic_recording
-        >>> known = jw.synthetic_dataset(3, 2, movements=["squat", "punch"])
+        >>> known = jw.synthetic_dataset(1, 2, movements=["wave left", "wave right"])
         >>> model = jw.ActionClassifier().fit(known.clips, known.labels)
-        >>> [found.label for found in jw.segment(model, synthetic_recording(["punch", "squat"], seed=9).clip)]
-        ['punch', 'squat']
+        >>> recording = synthetic_recording(["wave right", "wave left"], seed=9)
+        >>> [found.label for found in jw.segment(model, recording.clip)]
+        ['wave right', 'wave left']
     """
     return find_actions(model, recording, sensitivity, min_duration).segments
 

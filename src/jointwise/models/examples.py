@@ -21,6 +21,11 @@ _MOST_A_CLASS, _MOST = 8, 100
 _FAR_LONGER = 3
 
 
+def are_few(training: Training) -> bool:
+    """Whether held-out clips are too few, or perhaps all of one person, to show how new ones will differ."""
+    return bool(np.median(np.bincount(training.codes)) < (FEW if training.by_group else 2 * FEW + 1))
+
+
 @stored("examples", "poses codes preferred")
 @dataclass(frozen=True)
 class Examples:
@@ -29,7 +34,7 @@ class Examples:
     Attributes:
         poses: ``(frames, joints, dims)`` of each.
         codes: ``(examples,)`` their classes.
-        preferred: Whether recordings are searched with them. From ``FEW`` clips a class, the classifier does better.
+        preferred: Whether recordings are searched with them. Unless they are few, the classifier does better.
     """
 
     poses: tuple[np.ndarray, ...]
@@ -51,7 +56,7 @@ class Examples:
             if long:
                 names = listed([training.names[at] for at in long])
                 warn(f"far longer than the others of its class, so check that it holds one action: {names}")
-        return cls((), np.empty(0, dtype=np.int64), bool(np.median(np.bincount(training.codes)) < FEW)).with_more(
+        return cls((), np.empty(0, dtype=np.int64), are_few(training)).with_more(
             [clips[training.rows[at]] for at in chosen], training.codes[chosen], preparation
         )
 

@@ -14,7 +14,7 @@ from jointwise.store.parts import stored
 FAR = -100.0
 """The score of an unfamiliar clip, for every class."""
 # How many times a measure must pass the edge of training for a clip to be unfamiliar, in the order of ``_measures``.
-_FACTORS = (3.0, 4.0, 2.5, 2.0, 1.7)
+_FACTORS = (3.0, 4.0, 3.0, 2.0, 2.5)
 _FLOORS = (0.0, 0.0, 0.03, 0.12, 0.35)  # so that another person or camera passes, though training had only one
 _MOST_CLIPS, _MOST_POSES, _FRAMES = 400, 400, 4
 _FEW_CLIPS = 10
@@ -67,6 +67,9 @@ class Familiarity:
             np.array([_movement_and_jerk(np.ascontiguousarray(each[:, 0]), self.bones) for each in poses]).T / size
         )
         vectors = _bone_vectors(poses, self.bones)
+        # The body's size comes from all its bones, so a wild one shrinks the others.
+        shrunk = np.median(np.linalg.norm(vectors, axis=3) / (self.lengths + 1e-12), axis=(1, 2)).clip(0.1, 1)
+        vectors = vectors / shrunk[:, None, None, None]
         longest = 2 * self.lengths + size / 2
         # One wild joint must not make a whole clip unfamiliar.
         is_wild = np.linalg.norm(vectors, axis=3) > longest

@@ -13,7 +13,7 @@ from jointwise import progress
 from jointwise.features.fusion import DescriptorBank
 from jointwise.models.base import CLASSIFIER_STATE, ClipClassifier
 from jointwise.models.calibration import class_weights, holdout_folds
-from jointwise.models.examples import FEW
+from jointwise.models.examples import are_few
 from jointwise.models.fusion.kernel import Points, Scaling, Support
 from jointwise.models.fusion.ridge import Holdout, Nystroem, Ridge
 from jointwise.models.fusion.tuning import Settings, tune, weighted
@@ -79,7 +79,7 @@ class ActionClassifier(ClipClassifier):
             coefficients, tested, held_out = self._fit_nystroem(training, gram)
         self.coefficients_ = coefficients * class_weights(np.bincount(codes), settings.balance)
         self._calibrate(held_out, tested, training)
-        if np.median(np.bincount(codes)) < FEW:
+        if are_few(training):
             # One person's few examples are far more alike than new ones will be. Other classes show what is too far.
             others = self._less_novelty(np.array([[_STRANGER_SCORE]]), gram * (codes[kept, None] != codes[kept]))
             self.calibration_ = replace(self.calibration_, reject_threshold=float(np.median(others)))

@@ -82,10 +82,10 @@ class Support:
 
     @classmethod
     def rounded(cls, points: Iterable[np.ndarray], clips: np.ndarray) -> Support:
-        """A byte a value. Steps of a quarter of the usual value add half a per cent to a squared distance."""
+        """A byte a value. Steps of a sixth of the usual value add a quarter of a per cent to a squared distance."""
         values, steps = [], []
         for each in points:
-            steps.append(max(float(np.sqrt(np.vdot(each, each) / each.size)) / 4, float(abs(each).max()) / 127, 1e-9))
+            steps.append(max(float(np.sqrt(np.vdot(each, each) / each.size)) / 6, float(abs(each).max()) / 127, 1e-9))
             values.append(np.rint(each / np.float32(steps[-1])).astype(np.int8))
         return cls(tuple(values), clips, tuple(steps))
 
