@@ -34,8 +34,9 @@ def test_train_prints_its_estimate_by_subject(run, here):
 
 
 def test_train_names_the_classes_that_its_estimate_leaves_out(run, here):
+    (here / "more.csv").write_text((here / "clips.csv").read_text("utf-8-sig") + "new/bow.npz,rare,s1\n")
+    assert "leaves out rare" in run("train", "more.csv", "-o", "m.jw").out
     (here / "few.csv").write_text("path,label\nnew/bow.npz,rare\nnew/jog.npz,run\nnew/march.npz,run\n")
-    assert "leaves out rare" in run("train", "few.csv", "-o", "m.jw").out
     assert "at least two clips" in run("evaluate", "few.csv").err
 
 
@@ -172,7 +173,7 @@ def test_a_bad_model_file_is_refused(run, here, damage, cause):
     ],
 )
 def test_bad_input_ends_with_status_2_and_no_output(run, here, command, cause):
-    (here / "one.csv").write_text("path,label\nnew/bow.npz,bow\nnew/jog.npz,bow\n")
+    (here / "one.csv").write_text("path,label\n" + "".join(f"{path},bow\n" for path in here.glob("clips/bow/*")))
     (here / "labelled.csv").write_text("path,labels\nsession.npz,one.csv\n")
     np.save("nine.npy", jw.read("new/bow.npz").positions[:, :, :9])
     shutil.copy("new/bow.npz", "cut.npz")

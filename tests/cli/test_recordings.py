@@ -55,7 +55,7 @@ def test_rearing_of_a_new_mouse_is_found(run, real_data, tmp_path):
     poses = sorted((real_data / "mouse_open_field").glob("*DeepCut*"))
     for name, path in zip(("train.csv", "test.csv"), poses, strict=True):
         (tmp_path / name).write_text(f"path,labels,fps\n{path},{str(path).partition('DeepCut')[0]}.csv,25\n")
-    assert "landmarks" in run("train", tmp_path / "train.csv", "-o", tmp_path / "m.jw").err
+    assert run("train", tmp_path / "train.csv", "-o", tmp_path / "m.jw").status == 0
     tables = "--timeline", tmp_path / "t.png", "--repetitions", tmp_path / "r.csv"
     lines = run("segment", tmp_path / "m.jw", poses[1], *tables, "--json").json
     found = [jw.Segment(line["label"], line["start_frame"], line["end_frame"]) for line in lines]

@@ -76,7 +76,8 @@ def test_people_come_and_go_in_any_order(detector, recording):
 def test_memory_stays_bounded(detector, recording):
     stream, sizes = jw.Stream(detector), []
     for _ in range(5):
-        for frame in recording.clip.positions:
+        # Whole groups of frames, so that as many are waiting at each measurement.
+        for frame in recording.clip.positions[: recording.clip.frames // 12 * 12]:
             stream.push(frame)
         sizes.append(len(pickle.dumps(stream)))
     assert sizes[-1] - sizes[-2] < 2000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -128,5 +129,5 @@ class _Watch:
 
 def window_search(finder: Finder, live: bool, sensitivities: np.ndarray, adjust: Adjust | None = None) -> EachPerson:
     return EachPerson(
-        finder.classifier.preparation_, lambda person: _Watch(finder, person, live, sensitivities, adjust)
+        finder.classifier.preparation_, partial(_Watch, finder, live=live, sensitivities=sensitivities, adjust=adjust)
     )
