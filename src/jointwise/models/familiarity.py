@@ -14,7 +14,7 @@ from jointwise.store.parts import stored
 FAR = -100.0
 """The score of an unfamiliar clip, for every class."""
 # How many times a measure must pass the edge of training for a clip to be unfamiliar, in the order of ``_measures``.
-_FACTORS = (3.0, 4.0, 3.0, 2.0, 2.5)
+_FACTORS = (3.0, 4.0, 2.5, 2.0, 1.7)
 _FLOORS = (0.0, 0.0, 0.03, 0.12, 0.35)  # so that another person or camera passes, though training had only one
 _MOST_CLIPS, _MOST_POSES, _FRAMES = 400, 400, 4
 _FEW_CLIPS = 10
