@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from jointwise.io.parsing.text import has_suffix, open_text
 _FEWEST_BYTES = 1 << 19  # a smaller table is read sooner than pandas is imported
 _CELLS_AT_ONCE = 1 << 20
 _CHARACTERS_AT_ONCE = 1 << 16
-_SHORT_CELL_BYTES = 12
 _MISSING = ["", "-", "nan", "NaN", "NA", "null", "None"]
 
 
@@ -27,10 +25,7 @@ def read_blocks(
         return None
     try:
         separator, separators = _separators(path, first_line)
-        # pandas's quick parser rounds only short numbers exactly.
-        precision = "round_trip" if path.stat().st_size > _SHORT_CELL_BYTES * separators else None
-        wanted = {"sep": separator, "names": range(width), "float_precision": precision}
-        numbers, texts = _parsed(path, first_line, numeric, roles, chunksize=1 + _CELLS_AT_ONCE // width, **wanted)
+        numbers, texts = _parsed(path, first_line, separator, width, numeric, roles)
     except ValueError:
         return None
     is_blank = np.isnan(numbers).all(axis=1)
@@ -55,7 +50,7 @@ def _separators(path: Path, first_line: int) -> tuple[str, int]:
 
 
 def _parsed(
-    path: Path, first_line: int, numeric: Sequence[int], roles: Mapping[str, int], **how: Any
+    path: Path, first_line: int, separator: str, width: int, numeric: Sequence[int], roles: Mapping[str, int]
 ) -> tuple[np.ndarray, dict[str, TextColumn]]:
     import pandas as pd
 
@@ -66,14 +61,16 @@ def _parsed(
         for block in pd.read_csv(
             file,
             engine="c",
+            sep=separator,
             header=None,
+            names=range(width),
             index_col=False,
             usecols=[*numeric, *roles.values()],
             dtype={**dict.fromkeys(roles.values(), object), **dict.fromkeys(numeric, np.float32)},
             na_values=dict.fromkeys(numeric, _MISSING),
             keep_default_na=False,
             skip_blank_lines=False,
-            **how,
+            chunksize=1 + _CELLS_AT_ONCE // width,
         ):
             numbers.append(block[list(numeric)].to_numpy(np.float32))
             for role, (cells, codes) in texts.items():
