@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import comb
@@ -29,7 +29,7 @@ class JointGroups:
         pairs: ``(pairs, 2)`` joint indices, rising.
         triplets: ``(triplets, 3)`` joint indices, rising.
         axes: ``(joints, dims)``, the direction in which each joint varies most in training.
-        ranking: ``(joints,)`` indices, the key joints first.
+        ranking: Indices of joints, the key joints first.
     """
 
     skeleton: Skeleton
@@ -55,6 +55,19 @@ class JointGroups:
         axes *= np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
         pairs, triplets = _groups(skeleton, ranking, 2, max_pairs), _groups(skeleton, ranking, 3, max_triplets)
         return cls(skeleton, pairs, triplets, axes.astype(np.float32), np.array(ranking))
+
+    def symmetric(self, key_joints: int) -> JointGroups:
+        """With the mirror image of each pair, and with up to so many key joints, each with its twin."""
+        key = self.ranking[:key_joints]
+        return replace(self, pairs=self._with_twins(self.pairs), ranking=key[np.isin(self.skeleton.mirrored[key], key)])
+
+    def _with_twins(self, links: np.ndarray) -> np.ndarray:
+        return np.unique(np.sort(np.concatenate([links, self.skeleton.mirrored[links]]), axis=1), axis=0)
+
+    @cached_property
+    def limbs(self) -> np.ndarray:
+        """``(limbs, 2)`` joint indices, rising: the bones and their mirror images, which a learned tree may lack."""
+        return self._with_twins(self.skeleton.bones)
 
     @property
     def dims(self) -> int:

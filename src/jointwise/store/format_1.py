@@ -28,7 +28,7 @@ _TAGS = {
     "PosePrior": "pose-prior",
     "Preparation": "preparation",
     "Projection": "projection",
-    "Quantiles": "quantiles",
+    "Quantiles": "ranks",
     "Recipe": "jtm-recipe",
     "Rules": "window-rules",
     "Scaling": "scaling",
@@ -55,6 +55,7 @@ _RENAMED = {
 }
 _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
+    "descriptor": {"reflection": None},
     "body": {"landmarks": []},
     "support": {"steps": None},
     "jtm-recipe": {"mean": {"tuple": [0.485, 0.456, 0.406]}, "std": {"tuple": [0.229, 0.224, 0.225]}},
@@ -77,6 +78,8 @@ def migrate(value: Any) -> Any:
             state = {_RENAMED.get(name, name): migrate(item) for name, item in (fields | fitted).items()}
             if tag == "descriptor-bank":
                 state |= {"descriptors": state.pop("channels"), "step": max(1, round(0.1 * state["rate"]))}
+            if tag == "scaling":  # format 1 applied them to sums and differences of mirror images, not to halves
+                state["factors"] = {"tuple": [2 * factor for factor in state["factors"]["tuple"]]}
             if "preparation_" in state:
                 _gather_facts(state)
                 state["familiarity_"] = state["examples_"] = None

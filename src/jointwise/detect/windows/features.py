@@ -9,7 +9,8 @@ import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.features.codebooks import Codebook
-from jointwise.features.fusion.summaries import Projection
+from jointwise.features.fusion.projection import Projection
+from jointwise.features.fusion.reflection import Halves, halves_of
 from jointwise.prepare.cleaning import with_people
 from jointwise.store.parts import stored
 
@@ -123,8 +124,8 @@ class WindowFeatures:
         values = np.concatenate([components, self.codebook.shares(components, None)]).T.reshape(len(signals[0]), -1)
         return before + np.cumsum(values, axis=0, dtype=np.float64)
 
-    def describe(self, sums: np.ndarray, spans: np.ndarray) -> list[np.ndarray]:
-        """For each descriptor ``(2, windows, values)``, from running sums that start with the row before frame 0."""
+    def describe(self, sums: np.ndarray, spans: np.ndarray) -> list[Halves]:
+        """Each descriptor's ``(windows, values)``, from running sums that start with the row before frame 0."""
         starts, ends, context = spans[:, :1], spans[:, 1:], self.context
         inside = np.rint(starts + (ends - starts) * np.linspace(0, 1, self.parts + 1)).astype(np.int64)
         edges = np.hstack([starts - 4 * context, starts - context, inside, ends + context])
@@ -140,4 +141,5 @@ class WindowFeatures:
         past = _means(sums, np.hstack([starts - context * np.array(self.past), ends])).reshape(
             len(spans), len(self.past), 2, -1
         )
-        return [*descriptors, *patterns, past[..., : widths[-1]].transpose(2, 0, 1, 3).reshape(2, len(spans), -1)]
+        before = past[..., : widths[-1]].transpose(2, 0, 1, 3).reshape(2, len(spans), -1)
+        return [halves_of(*images) for images in (*descriptors, *patterns, before)]

@@ -14,7 +14,7 @@ from jointwise.detect.windows.features import MEMORY_SECONDS, Grid, WindowFeatur
 from jointwise.detect.windows.scanners import WindowModel
 from jointwise.detect.windows.signals import FrameSignals
 from jointwise.detect.windows.tracks import Track
-from jointwise.models.fusion.kernel import Scaling, Support
+from jointwise.models.fusion.kernel import Points, Scaling, Support
 from jointwise.models.fusion.ridge import Nystroem
 from jointwise.parallel import blocks, parallel_map
 from jointwise.prepare import Preparation
@@ -174,9 +174,9 @@ def _with_inducing_windows(
     share = _INDUCING_WINDOWS / sum(len(sample.windows) for sample in samples)
     drawn = [(sample.track, sample.windows[rng.random(len(sample.windows)) < share]) for sample in samples]
     parts = [features.describe(sums_of(track), windows) for track, windows in drawn if len(windows)]
-    described = [np.concatenate(descriptor, axis=1) for descriptor in zip(*parts, strict=True)]
+    described = Points.joined(parts).values
     scaling = Scaling.learn(described, _EXPONENT)
-    values = tuple(descriptor.astype(np.float16) for descriptor in scaling(described).values)
+    values = tuple((even.astype(np.float16), odd.astype(np.float16)) for even, odd in scaling(described).values)
     return WindowModel(features, grid, scaling, Support(values, np.empty(0)), np.empty(0))
 
 

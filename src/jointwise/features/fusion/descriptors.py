@@ -8,58 +8,66 @@ from typing import Any
 
 import numpy as np
 
+from jointwise.features.fusion import format_1
+from jointwise.features.fusion.reflection import Halves, Reflection, halves_of
 from jointwise.features.fusion.sampling import Samples, sample
-from jointwise.features.fusion.signals import SIGNALS
-from jointwise.features.fusion.summaries import Convolutions, Course, Covariance, Deviation, Quantiles, Words
-from jointwise.features.jkrf import kinetic
+from jointwise.features.fusion.signals import PARTNER_JOINTS, SIGNALS
+from jointwise.features.fusion.summaries import Course, Moments, Quantiles, SelfSimilarity, Spectrum, Words
 from jointwise.features.joint_groups import JointGroups
 from jointwise.features.motion import step_frames
-from jointwise.parallel import parallel_map
 from jointwise.prepare import Preparation
 from jointwise.prepare.orientation import mirror, on_ground, turn
 from jointwise.store.parts import stored
 
 SAMPLES, WARP = 24, 0.5
 _CLIPS_TO_LEARN_FROM = 128
-_MAX_PAIRS, _MAX_TRIPLETS = 66, 35
+_MAX_PAIRS = 66
+_VALUES = format_1.SIGNALS | {name: signal.values for name, signal in SIGNALS.items()}
 
 # What each descriptor tells, its summary, its signals, and its weight before the training data has its say.
 ONE_PERSON: Sequence[tuple[str, Any, Sequence[str], float]] = (
-    ("speeds and energies", Words, [feature.name for feature in kinetic.FEATURES], 2),
-    ("limb directions with the pattern of movement", Covariance, ["bearing", "velocity_pattern"], 1),
-    ("posture with movement", Covariance, ["pose", "velocity_on_body"], 1),
-    ("velocity with acceleration", Covariance, ["velocity", "acceleration"], 1),
-    ("rhythm of the limbs' velocity", Convolutions, ["velocity_on_body"], 1),
-    ("rhythm of the posture", Convolutions, ["pose"], 1),
-    ("order of the limbs' movements", Words, ["velocity_on_body"], 1),
-    ("order of changes in limb direction", Words, ["bearing_change"], 1),
+    ("limb directions with the pattern of movement", Moments, ["limb_direction", "velocity_pattern"], 3),
+    ("limb directions with speeds", Moments, ["limb_direction", "speed"], 3),
+    ("posture with movement", Moments, ["posture", "velocity_on_body"], 3),
+    ("changes of posture with effort", Moments, ["posture_change", "effort_pattern"], 3),
+    ("heights with speeds", Moments, ["height", "speed"], 3),
+    ("velocity with acceleration", Moments, ["velocity", "acceleration"], 3),
+    ("rhythm of the limbs", Spectrum, ["velocity_on_body"], 2),
+    ("range of movement", Quantiles, ["posture_change"], 2),
+    ("heights", Quantiles, ["height"], 2),
+    ("distances between joints", Quantiles, ["separation"], 2),
     ("direction of travel", Quantiles, ["course"], 1),
     ("which joints move most", Quantiles, ["effort_pattern"], 1),
-    ("range of movement", Quantiles, ["sway"], 1),
-    ("heights", Quantiles, ["height"], 1),
-    ("distances between joints", Quantiles, ["separation"], 1),
-    ("swing of the limbs", Deviation, ["bearing"], 1),
-    ("bending", Deviation, ["bending"], 1),
+    ("order of the movements", Words, ["velocity_pattern"], 1),
+    ("repetition and reversal", SelfSimilarity, ["velocity_on_body"], 1),
     ("course of the velocity", Course, ["velocity"], 1),
     ("duration", Course, ["duration"], 1),
 )
 BETWEEN_PEOPLE: Sequence[tuple[str, Any, Sequence[str], float]] = (
-    ("distances between people", Quantiles, ["nearness"], 2),
-    ("course of the distances between people", Course, ["nearness"], 2),
-    ("approach and retreat", Course, ["approach"], 2),
-    ("movement with the other's", Covariance, ["velocity", "partner_velocity", "nearness"], 2),
+    ("distances between people", Quantiles, ["nearness"], 3.5),
+    ("course of the distances between people", Course, ["nearness"], 3.5),
+    ("approach and retreat", Course, ["approach"], 3.5),
+    ("movement with the other's", Moments, ["velocity", "partner_velocity", "nearness"], 3.5),
 )
 
 
-@stored("descriptor", "meaning summary signals weight")
+@stored("descriptor", "meaning summary signals weight reflection")
 @dataclass(frozen=True)
 class Descriptor:
-    """A learned summary of some signals, with its meaning in words and its prior weight."""
+    """A learned summary of some signals, with its meaning in words, its prior weight, and what a mirror does to it.
+
+    A descriptor of format 1 has no ``reflection``, and is computed for the mirror image too.
+    """
 
     meaning: str
     summary: Any
     signals: tuple[str, ...]
     weight: float
+    reflection: Reflection | None
+
+    def values(self, sampled: Samples) -> np.ndarray:
+        """``(values, clips)``."""
+        return self.summary([sampled[_VALUES[name]] for name in self.signals])
 
 
 @stored("descriptor-bank", "descriptors joint_groups rate together turns samples warp step")
@@ -69,7 +77,7 @@ class DescriptorBank:
 
     Attributes:
         descriptors: The descriptors.
-        joint_groups: The pairs and triplets of joints.
+        joint_groups: The pairs of joints.
         rate: Frames a second of the poses.
         together: Whether clips show several people. Each person is then described together with their nearest
             partner, and the descriptions are averaged into two roles: the more active people, and the others.
@@ -89,48 +97,36 @@ class DescriptorBank:
     step: int
 
     @classmethod
-    def learn(
-        cls,
-        clips: Sequence[np.ndarray],
-        preparation: Preparation,
-        rng: np.random.Generator,
-        n_jobs: int | None = None,
-    ) -> DescriptorBank:
-        """Learn from some of the ``(frames, people, joints, dims)`` clips, half of them mirrored."""
+    def learn(cls, clips: Sequence[np.ndarray], preparation: Preparation, rng: np.random.Generator) -> DescriptorBank:
+        """Learn from some of the ``(frames, people, joints, dims)`` clips."""
         skeleton, rate = preparation.skeleton, preparation.rate
         together, turns = preparation.people > 1, preparation.body.heading is not None
-        chosen = np.resize(rng.permutation(len(clips)), min(2 * len(clips), _CLIPS_TO_LEARN_FROM))
-        some = [clips[at] for at in chosen.tolist()]
-        some[len(some) // 2 :] = [mirror(poses, skeleton) for poses in some[len(some) // 2 :]]
-        sampling = SAMPLES, step_frames(rate), WARP
-        samples, seconds, _ = _viewpoints(some, rate, together, turns, sampling)
-        joint_groups = JointGroups.learn(samples[1, :, 0], skeleton, _MAX_PAIRS, _MAX_TRIPLETS)
-        motion = Samples(samples, seconds, joint_groups)
-        table = [*ONE_PERSON, *(BETWEEN_PEOPLE if together else ())]
-        # A skeleton of one or two joints has no pairs or triplets.
-        table = [row for row in table if all(motion[SIGNALS[name]].size for name in row[2])]
+        some = [clips[at] for at in rng.permutation(len(clips))[:_CLIPS_TO_LEARN_FROM].tolist()]
+        samples, seconds, _ = _viewpoints(some, rate, together, turns, (SAMPLES, step_frames(rate), WARP))
+        groups = JointGroups.learn(samples[1, :, 0], skeleton, _MAX_PAIRS, 0).symmetric(PARTNER_JOINTS)
+        sampled, descriptors = Samples(samples, seconds, groups), []
+        for meaning, kind, names, weight in [*ONE_PERSON, *(BETWEEN_PEOPLE if together else ())]:
+            # A single joint has no bones and no pairs.
+            if all(map(len, signals := [sampled[_VALUES[name]] for name in names])):
+                summary, reflection = kind.learn(signals, [SIGNALS[name].reflection(groups) for name in names], rng)
+                descriptors.append(Descriptor(meaning, summary, tuple(names), weight, reflection))
+        return cls(tuple(descriptors), groups, rate, together, turns, SAMPLES, WARP, step_frames(rate))
 
-        def learn_descriptor(job: tuple[tuple[str, Any, Sequence[str], float], np.random.Generator]) -> Descriptor:
-            (meaning, summary, signals, weight), seed = job
-            return Descriptor(
-                meaning, summary.learn([motion[SIGNALS[name]] for name in signals], seed), tuple(signals), weight
-            )
-
-        descriptors = parallel_map(learn_descriptor, zip(table, rng.spawn(len(table)), strict=True), n_jobs)
-        return cls(tuple(descriptors), joint_groups, rate, together, turns, SAMPLES, WARP, step_frames(rate))
-
-    def describe(self, clips: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """For each descriptor, ``(2, clips, values)``: of the clips, and of their mirror images."""
+    def describe(self, clips: Sequence[np.ndarray]) -> list[Halves]:
+        """For each descriptor, the ``(clips, values)`` that a mirror keeps, and those that it reverses."""
         samples, seconds, roles = _viewpoints(
             clips, self.rate, self.together, self.turns, (self.samples, self.step, self.warp)
         )
-        both = np.concatenate([samples, mirror(samples, self.joint_groups.skeleton)], axis=1)
-        motion, described = Samples(both, seconds * 2, self.joint_groups), []
+        plain, mirrored, described = Samples(samples, seconds, self.joint_groups), None, []
         for descriptor in self.descriptors:
-            values = descriptor.summary([motion[SIGNALS[name]] for name in descriptor.signals]).reshape(
-                2, len(seconds), -1
-            )
-            described.append(values if roles is None else (roles @ values).reshape(2, len(clips), -1))
+            if descriptor.reflection is not None:
+                even, odd = descriptor.reflection.halves(descriptor.values(plain))
+            else:
+                mirrored = mirrored or Samples(mirror(samples, self.joint_groups.skeleton), seconds, self.joint_groups)
+                even, odd = halves_of(descriptor.values(plain).T, descriptor.values(mirrored).T)
+            if roles is not None:
+                even, odd = ((roles @ half).reshape(len(clips), -1) for half in (even, odd))
+            described.append((even, odd))
         return described
 
 

@@ -5,21 +5,35 @@ dividing by a frame's or a clip's own size keeps the pattern of a movement but n
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from jointwise.features.fusion.reflection import Reflection
 from jointwise.features.fusion.sampling import Samples
-from jointwise.features.jkrf import geometric, kinetic
-from jointwise.features.motion import Feature
+from jointwise.features.joint_groups import JointGroups
 from jointwise.features.vectors import lengths, offsets
 
+PARTNER_JOINTS = 10
 _STILL = np.float32(0.02)  # body sizes in two steps: slower than this is mostly jitter
-_PARTNER_JOINTS = 10
 
 
-def _root(values: np.ndarray) -> np.ndarray:
+def root(values: np.ndarray) -> np.ndarray:
     return values / np.sqrt(np.abs(values) + _STILL / 2)
+
+
+def centred(series: np.ndarray) -> np.ndarray:
+    return series - np.einsum("cns->cn", series)[..., None] / series.shape[2]
+
+
+def per_clip_size(series: np.ndarray) -> np.ndarray:
+    return series / np.sqrt(np.einsum("cns,cns->n", series, series) / series.shape[2] + np.float32(1e-3))[:, None]
+
+
+def directions(sampled: Samples, links: np.ndarray) -> np.ndarray:
+    """The direction from each link's first joint to its second; shorter where they nearly coincide."""
+    vectors = offsets(sampled[_now], links)
+    return sampled.series(vectors / (lengths(vectors) + np.float32(0.05))[:, None])
 
 
 def _shortened(vectors: np.ndarray) -> np.ndarray:
@@ -27,25 +41,33 @@ def _shortened(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.sqrt(lengths(vectors) + _STILL)[:, None]
 
 
-def _centred(series: np.ndarray) -> np.ndarray:
-    return series - series @ np.full((series.shape[2], 1), 1 / series.shape[2], dtype=np.float32)
-
-
-def _per_clip_size(series: np.ndarray) -> np.ndarray:
-    return series / np.sqrt(np.einsum("cns,cns->n", series, series) / series.shape[2] + np.float32(1e-3))[:, None]
+def _now(sampled: Samples) -> np.ndarray:
+    return np.ascontiguousarray(sampled.positions[:, :, 1])
 
 
 def _travel(sampled: Samples) -> np.ndarray:
     return sampled.positions[:, :, 2] - sampled.positions[:, :, 0]
 
 
+def _distance_travelled(sampled: Samples) -> np.ndarray:
+    return lengths(sampled[_travel])
+
+
 def _travel_on_body(sampled: Samples) -> np.ndarray:
     return sampled[_travel] - sampled[_travel].mean(axis=0)
 
 
-def pose(sampled: Samples) -> np.ndarray:
+def posture(sampled: Samples) -> np.ndarray:
     """Posture (NP in the JKRF paper): each joint's position about the middle of the trunk."""
-    return sampled.series(sampled[kinetic.normalised_position][:, :, 1])
+    mirrored = sampled.joint_groups.skeleton.mirrored
+    # With their twins, since a tree that was learned may have its root on one side.
+    neck, belly = (sampled[_now][[*joints, *mirrored[joints]]].mean(axis=0) for joints in sampled.joint_groups.axis)
+    return sampled.series(sampled[_now] - (neck + belly) / 2)
+
+
+def posture_change(sampled: Samples) -> np.ndarray:
+    """Posture about its mean over the clip, at a standard size."""
+    return per_clip_size(centred(sampled[posture]))
 
 
 def height(sampled: Samples) -> np.ndarray:
@@ -53,27 +75,19 @@ def height(sampled: Samples) -> np.ndarray:
     return sampled.series(sampled.positions[:, 1, 1])
 
 
-def sway(sampled: Samples) -> np.ndarray:
-    """Posture about its mean over the clip, at a standard size."""
-    return _per_clip_size(_centred(sampled[pose]))
-
-
-def bearing(sampled: Samples) -> np.ndarray:
-    """The direction of each pair of joints (ORT in the JKRF paper); shorter where they nearly coincide."""
-    vectors = offsets(np.ascontiguousarray(sampled.positions[:, :, 1]), sampled.joint_groups.pairs)
-    return sampled.series(vectors / (lengths(vectors) + np.float32(0.05))[:, None])
-
-
-def bearing_change(sampled: Samples) -> np.ndarray:
-    """Each pair's direction about its mean over the clip."""
-    return _centred(sampled[bearing])
+def limb_direction(sampled: Samples) -> np.ndarray:
+    """The direction of each bone (ORT in the JKRF paper)."""
+    return directions(sampled, sampled.joint_groups.limbs)
 
 
 def separation(sampled: Samples) -> np.ndarray:
     """The logarithm of the distance between the joints of each pair (DST in the JKRF paper)."""
-    return sampled.series(
-        np.log(lengths(offsets(np.ascontiguousarray(sampled.positions[:, :, 1]), sampled.joint_groups.pairs)) + 0.2)
-    )
+    return sampled.series(np.log(lengths(offsets(sampled[_now], sampled.joint_groups.pairs)) + 0.2))
+
+
+def speed(sampled: Samples) -> np.ndarray:
+    """The logarithm of each joint's speed (S in the JKRF paper)."""
+    return sampled.series(np.log(sampled[_distance_travelled] + _STILL))
 
 
 def velocity(sampled: Samples) -> np.ndarray:
@@ -94,23 +108,17 @@ def velocity_pattern(sampled: Samples) -> np.ndarray:
 
 def effort_pattern(sampled: Samples) -> np.ndarray:
     """Velocity less the whole body's, at a standard size over the clip."""
-    return _per_clip_size(sampled.series(sampled[_travel_on_body]))
+    return per_clip_size(sampled.series(sampled[_travel_on_body]))
 
 
 def course(sampled: Samples) -> np.ndarray:
     """The direction of each joint's velocity."""
-    return sampled.series(sampled[_travel] / (lengths(sampled[_travel]) + 1.5 * _STILL)[:, None])
+    return sampled.series(sampled[_travel] / (sampled[_distance_travelled] + 1.5 * _STILL)[:, None])
 
 
 def acceleration(sampled: Samples) -> np.ndarray:
     """Acceleration (A in the JKRF paper): the change of each joint's velocity."""
-    return sampled.series(_root(sampled[kinetic.acceleration]))
-
-
-def bending(sampled: Samples) -> np.ndarray:
-    """The change of the cosine at each corner of three joints (JVCST in the JKRF paper)."""
-    cosines = sampled[geometric.cosine_similarity]
-    return sampled.series(_root(cosines[:, 1] - cosines[:, 0]))
+    return sampled.series(root(sampled[_travel] - 2 * (sampled[_now] - sampled.positions[:, :, 0])))
 
 
 def duration(sampled: Samples) -> np.ndarray:
@@ -120,7 +128,7 @@ def duration(sampled: Samples) -> np.ndarray:
 def _gaps(sampled: Samples) -> np.ndarray:
     """The distance from each key joint to each of the partner's: ``(pairs, lags, samples)``."""
     assert sampled.partner is not None
-    key = sampled.joint_groups.ranking[:_PARTNER_JOINTS]
+    key = sampled.joint_groups.ranking[:PARTNER_JOINTS]
     both = np.concatenate([sampled.positions[key], sampled.partner[key]]).reshape(
         2 * len(key), sampled.joint_groups.dims, -1
     )
@@ -133,7 +141,7 @@ def nearness(sampled: Samples) -> np.ndarray:
 
 
 def approach(sampled: Samples) -> np.ndarray:
-    return sampled.series(_root(sampled[_gaps][:, 2] - sampled[_gaps][:, 0]))
+    return sampled.series(root(sampled[_gaps][:, 2] - sampled[_gaps][:, 0]))
 
 
 def partner_velocity(sampled: Samples) -> np.ndarray:
@@ -141,28 +149,55 @@ def partner_velocity(sampled: Samples) -> np.ndarray:
     return sampled.series(_shortened(sampled.partner[:, :, 2] - sampled.partner[:, :, 0]))
 
 
-def _as_signal(feature: Feature) -> Callable[[Samples], np.ndarray]:
-    return lambda sampled: sampled.series(feature(sampled))
+# What a mirror does to each kind of column.
+
+
+def _of_joints(groups: JointGroups) -> Reflection:
+    return Reflection.of(groups.skeleton.mirrored)
+
+
+def _of_axes(groups: JointGroups) -> Reflection:
+    return Reflection.of(range(groups.dims), [-1, 1, 1][: groups.dims])
+
+
+def _of_joint_vectors(groups: JointGroups) -> Reflection:
+    return _of_joints(groups).times(_of_axes(groups))
+
+
+def _of_links(links: np.ndarray, groups: JointGroups) -> Reflection:
+    places, twins = {(first, second): at for at, (first, second) in enumerate(links)}, groups.skeleton.mirrored[links]
+    return Reflection.of([places[tuple(sorted(twin))] for twin in twins], np.where(twins[:, 0] < twins[:, 1], 1, -1))
+
+
+def _of_gaps(groups: JointGroups) -> Reflection:
+    key = groups.ranking[:PARTNER_JOINTS].tolist()
+    joints = Reflection.of([key.index(twin) for twin in groups.skeleton.mirrored[key]])
+    return joints.times(joints)
+
+
+class Signal(NamedTuple):
+    """How a signal is computed, and what a mirror does to its columns."""
+
+    values: Callable[[Samples], np.ndarray]
+    reflection: Callable[[JointGroups], Reflection]
 
 
 # Model files name signals by these keys.
-SIGNALS: dict[str, Callable[[Any], np.ndarray]] = {
-    "pose": pose,
-    "height": height,
-    "sway": sway,
-    "bearing": bearing,
-    "bearing_change": bearing_change,
-    "separation": separation,
-    "bending": bending,
-    "duration": duration,
-    "velocity": velocity,
-    "velocity_on_body": velocity_on_body,
-    "velocity_pattern": velocity_pattern,
-    "effort_pattern": effort_pattern,
-    "course": course,
-    "acceleration": acceleration,
-    "nearness": nearness,
-    "approach": approach,
-    "partner_velocity": partner_velocity,
-    **{feature.name: _as_signal(feature) for feature in kinetic.FEATURES},
+SIGNALS = {
+    "posture": Signal(posture, _of_joint_vectors),
+    "posture_change": Signal(posture_change, _of_joint_vectors),
+    "height": Signal(height, _of_joints),
+    "limb_direction": Signal(limb_direction, lambda groups: _of_links(groups.limbs, groups).times(_of_axes(groups))),
+    "separation": Signal(separation, lambda groups: _of_links(groups.pairs, groups).unsigned()),
+    "duration": Signal(duration, lambda groups: Reflection.none(1)),
+    "speed": Signal(speed, _of_joints),
+    "velocity": Signal(velocity, _of_joint_vectors),
+    "velocity_on_body": Signal(velocity_on_body, _of_joint_vectors),
+    "velocity_pattern": Signal(velocity_pattern, _of_joint_vectors),
+    "effort_pattern": Signal(effort_pattern, _of_joint_vectors),
+    "course": Signal(course, _of_joint_vectors),
+    "acceleration": Signal(acceleration, _of_joint_vectors),
+    "nearness": Signal(nearness, _of_gaps),
+    "approach": Signal(approach, _of_gaps),
+    "partner_velocity": Signal(partner_velocity, _of_joint_vectors),
 }

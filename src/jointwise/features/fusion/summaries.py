@@ -1,27 +1,40 @@
-"""Summaries of signals over a clip. Each takes ``(columns, clips, samples)`` signals and gives ``(clips, values)``."""
+"""Summaries of signals over a clip. Each takes ``(columns, clips, samples)`` signals and gives ``(values, clips)``.
+
+``learn`` gets some clips' signals and what a mirror does to them, and also gives what a mirror does to the summary.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.features.codebooks import Codebook
+from jointwise.features.fusion.projection import Projection
+from jointwise.features.fusion.reflection import Reflection
 from jointwise.store.parts import stored
 
 Signals = Sequence[np.ndarray]
+Reflections = Sequence[Reflection]
+
+_WORDS, _FRAMES_FOR_WORDS, _COMPONENTS = 32, 1024, 16
 
 
-def _rows(values: np.ndarray) -> np.ndarray:
-    """``(clips, values)`` from ``(columns, clips, values a column)``."""
-    return values.transpose(1, 0, 2).reshape(values.shape[1], -1)
+def _by_clip(values: np.ndarray) -> np.ndarray:
+    """``(values, clips)`` from ``(columns, clips, values a column)``."""
+    return values.transpose(0, 2, 1).reshape(-1, values.shape[1])
 
 
 def _frames(signal: np.ndarray) -> np.ndarray:
     return signal.reshape(len(signal), -1)
+
+
+def _along_time(signal: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (signal.reshape(-1, signal.shape[2]) @ weights).reshape(*signal.shape[:2], -1)
 
 
 @cache
@@ -33,48 +46,87 @@ def _parts(samples: int, count: int) -> np.ndarray:
 
 
 def _pooled(signal: np.ndarray, count: int) -> np.ndarray:
-    return (signal.reshape(-1, signal.shape[2]) @ _parts(signal.shape[2], count)).reshape(*signal.shape[:2], count)
-
-
-class _Fixed:
-    """A summary with nothing to learn."""
-
-    @classmethod
-    def learn(cls, signals: Signals, rng: np.random.Generator) -> _Fixed:
-        return cls()
+    return _along_time(signal, _parts(signal.shape[2], count))
 
 
 @stored("quantiles")
 @dataclass(frozen=True)
-class Quantiles(_Fixed):
+class Quantiles:
     """The least, the quartiles and the most of each column."""
+
+    @classmethod
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        # The least of a negated column is the negated most. The middle two samples share the median's place.
+        columns, ranks = Reflection.joined(mirrors), np.arange(5)
+        order = 5 * columns.order[:, None] + np.where(columns.signs[:, None] > 0, ranks, ranks[::-1])
+        return cls(), Reflection.of(order.ravel(), columns.signs.repeat(5))
 
     def __call__(self, signals: Signals) -> np.ndarray:
         samples = signals[0].shape[2]
-        ranks = [0, samples // 4, samples // 2, -1 - samples // 4, -1]
-        return _rows(np.sort(np.concatenate(signals), axis=2)[..., ranks])
-
-
-@stored("deviation")
-@dataclass(frozen=True)
-class Deviation(_Fixed):
-    """The root of each column's standard deviation."""
-
-    def __call__(self, signals: Signals) -> np.ndarray:
-        signal = np.concatenate(signals)
-        deviations = signal - _pooled(signal, 1)
-        return (np.einsum("cns,cns->nc", deviations, deviations) / signal.shape[2] + np.float32(1e-6)) ** 0.25
+        ordered = np.concatenate(signals)
+        ordered.sort(axis=2)
+        picks = np.eye(samples, dtype=np.float32)
+        middle = (picks[samples // 2] + picks[(samples - 1) // 2]) / 2
+        weights = np.column_stack([picks[0], picks[samples // 4], middle, picks[-1 - samples // 4], picks[-1]])
+        return _by_clip(_along_time(ordered, weights))
 
 
 @stored("course", "parts")
 @dataclass(frozen=True)
-class Course(_Fixed):
+class Course:
     """Each column's mean in each of some overlapping parts of the clip."""
 
     parts: int = 6
 
+    @classmethod
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        return cls(), Reflection.joined(mirrors).times(Reflection.none(cls.parts))
+
     def __call__(self, signals: Signals) -> np.ndarray:
-        return _rows(_pooled(np.concatenate(signals), self.parts))
+        return _by_clip(_pooled(np.concatenate(signals), self.parts))
+
+
+@cache
+def _waves(samples: int, bands: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """``(samples, waves)`` cosines and sines, and ``(waves, bands)`` the band of each."""
+    cycles = np.arange(1, samples // 2 + 1)
+    phases = 2 * np.pi * np.outer(np.arange(samples), cycles) / samples
+    members = np.eye(len(bands), dtype=np.float32)[np.searchsorted(bands, np.tile(cycles, 2), side="right") - 1]
+    return np.hstack([np.cos(phases), np.sin(phases)]).astype(np.float32), members
+
+
+@stored("spectrum", "bands")
+@dataclass(frozen=True)
+class Spectrum:
+    """How strongly each column swings to and fro, in bands that start at these numbers of cycles a clip."""
+
+    bands: tuple[int, ...] = (1, 2, 3, 5)
+
+    @classmethod
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        return cls(), Reflection.joined(mirrors).unsigned().times(Reflection.none(len(cls.bands)))
+
+    def __call__(self, signals: Signals) -> np.ndarray:
+        waves, members = _waves(signals[0].shape[2], self.bands)
+        power = _along_time(np.square(_along_time(np.concatenate(signals), waves)), members)
+        return _by_clip(np.sqrt(np.sqrt(power + np.float32(1e-4))))
+
+
+@stored("self-similarity", "parts")
+@dataclass(frozen=True)
+class SelfSimilarity:
+    """How alike each two parts of the clip are, which hardly depends on the view (Junejo et al., 2011)."""
+
+    parts: int = 12
+
+    @classmethod
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        return cls(), Reflection.none(cls.parts * (cls.parts + 1) // 2)
+
+    def __call__(self, signals: Signals) -> np.ndarray:
+        parts = _pooled(np.concatenate(signals), self.parts).transpose(1, 0, 2)
+        products = parts.transpose(0, 2, 1) @ parts
+        return products.T[_upper(self.parts)] / (np.einsum("npp->n", products) + np.float32(1e-3))
 
 
 @stored("words", "codebooks parts")
@@ -86,118 +138,78 @@ class Words:
     parts: int = 3
 
     @classmethod
-    def learn(cls, signals: Signals, rng: np.random.Generator) -> Words:
-        chosen = rng.permutation(signals[0][0].size)[:1024]
-        words = 20 if len(signals) > 3 else 48
-        return cls(tuple(Codebook.learn([_frames(signal)[:, chosen]], words, 2, True, rng) for signal in signals))
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        chosen = rng.permutation(signals[0][0].size)[:_FRAMES_FOR_WORDS]
+        drawn = zip((_frames(signal)[:, chosen] for signal in signals), mirrors, strict=True)
+        codebooks = tuple(Codebook.learn([frames, mirror(frames)], _WORDS, 2, True, rng) for frames, mirror in drawn)
+        books = Reflection.of([1, 0]).times(Reflection.none(_WORDS * cls.parts))
+        return cls(codebooks), Reflection.none(len(signals)).times(books)
 
     def __call__(self, signals: Signals) -> np.ndarray:
         shares = [book.shares(_frames(signal), None) for book, signal in zip(self.codebooks, signals, strict=True)]
-        return np.sqrt(_rows(_pooled(np.concatenate(shares).reshape(-1, *signals[0].shape[1:]), self.parts)))
+        return np.sqrt(_by_clip(_pooled(np.concatenate(shares).reshape(-1, *signals[0].shape[1:]), self.parts)))
 
 
-@stored("projection", "axes origin")
-@dataclass(frozen=True)
-class Projection:
-    """A signal's principal components, scaled to a total variance of 1."""
-
-    axes: np.ndarray
-    origin: np.ndarray
-
-    @classmethod
-    def learn(cls, signal: np.ndarray, count: int) -> Projection:
-        frames = _frames(signal)
-        mean = frames.mean(axis=1, keepdims=True)
-        deviations = frames - mean
-        variances, axes = np.linalg.eigh(deviations @ deviations.T / frames.shape[1])
-        axes = axes[:, ::-1][:, :count].T / np.sqrt(variances[-count:].sum() + np.float32(1e-6))
-        return cls(np.ascontiguousarray(axes), axes @ mean)
-
-    def __call__(self, signal: np.ndarray) -> np.ndarray:
-        return (self.axes @ _frames(signal) - self.origin).reshape(-1, *signal.shape[1:])
+_upper = cache(np.triu_indices)
 
 
-@stored("covariance", "projections faint")
-@dataclass(frozen=True)
-class Covariance:
-    """What varies with what, and with time: the logarithm of the second moments of the signals' main components.
-
-    The logarithm weighs each mode of movement by its presence more than by its size, which differs between people.
-    """
-
-    projections: tuple[Projection, ...]
-    faint: float = 0.02  # the variance, of a signal's total of 1, below which a mode of movement fades out
-
-    @classmethod
-    def learn(cls, signals: Signals, rng: np.random.Generator) -> Covariance:
-        return cls(tuple(Projection.learn(signal, 16) for signal in signals))
-
-    def __call__(self, signals: Signals) -> np.ndarray:
-        samples = signals[0].shape[2]
-        time = np.linspace(-1, 1, samples, dtype=np.float32)
-        clock = np.stack([0.5 * time, 0.35 * np.cos(np.pi * time)])[:, None].repeat(signals[0].shape[1], axis=1)
-        parts = [project(signal) for project, signal in zip(self.projections, signals, strict=True)]
-        series = np.ascontiguousarray(np.concatenate([*parts, clock]).transpose(1, 0, 2))
-        series /= np.float32(np.sqrt(samples * self.faint))
-        # With Z the series, log(I + Z Z') = Z f(Z' Z) Z' for f(x) = log(1 + x) / x, and Z' Z is the smaller matrix.
-        sizes, modes = np.linalg.eigh(series.transpose(0, 2, 1) @ series)
-        sizes, turned = np.maximum(sizes, 1e-6), series @ modes
-        moments = (turned * (np.log1p(sizes) / sizes)[:, None]) @ turned.transpose(0, 2, 1)
-        rows, columns = np.triu_indices(moments.shape[1])
-        return moments[:, rows, columns]
+def with_clock(parts: Signals) -> np.ndarray:
+    """The signals, and two more columns that tell the time."""
+    clips, samples = parts[0].shape[1:]
+    time = np.linspace(-1, 1, samples, dtype=np.float32)
+    return np.concatenate([*parts, np.stack([0.5 * time, 0.35 * np.cos(np.pi * time)])[:, None].repeat(clips, axis=1)])
 
 
 @compiled
-def _shares_above(responses: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """``(clips, mixtures * filters)`` from ``(mixtures, clips, samples, filters)`` and ``(mixtures, filters)``."""
-    mixtures, clips, samples, filters = responses.shape
-    shares = np.zeros((clips, mixtures, filters), dtype=np.float32)
-    for mixture in range(mixtures):
+def _negative_inverses(matrices: np.ndarray) -> None:
+    """``-inv(I + M)`` in the upper triangles of ``(size, size, clips)``, by the sweep operator (Goodnight, 1979).
+
+    The clips lie last, so that each step vectorises over them.
+    """
+    size, clips = matrices.shape[1:]
+    line, scaled = np.empty((size, clips), np.float32), np.empty((size, clips), np.float32)
+    for pivot in range(size):
+        for row in range(size):
+            for clip in range(clips):
+                line[row, clip] = matrices[min(row, pivot), max(row, pivot), clip]
+        for row in range(size):
+            for clip in range(clips):
+                scaled[row, clip] = line[row, clip] / (line[pivot, clip] + np.float32(1))
+        for row in range(size):
+            for column in range(row, size):
+                for clip in range(clips):
+                    matrices[row, column, clip] -= scaled[row, clip] * line[column, clip]
+        for row in range(size):
+            for clip in range(clips):
+                matrices[min(row, pivot), max(row, pivot), clip] = scaled[row, clip]
         for clip in range(clips):
-            share, level = shares[clip, mixture], levels[mixture]
-            for sample in range(samples):
-                response = responses[mixture, clip, sample]
-                for at in range(filters):
-                    share[at] += np.float32(1 / samples) if response[at] > level[at] else np.float32(0)
-    return shares.reshape(clips, -1)
+            matrices[pivot, pivot, clip] = np.float32(-1) / (line[pivot, clip] + np.float32(1))
 
 
-@stored("convolutions", "mixtures filters levels")
+@stored("moments", "projections faint")
 @dataclass(frozen=True)
-class Convolutions:
-    """Random temporal convolutions, pooled as the share of time above a level (after Dempster et al., 2021).
+class Moments:
+    """What varies with what, and with time: the second moments of the signals' main components.
 
-    Attributes:
-        mixtures: ``(mixtures, columns)``, each a signed sum of up to three columns.
-        filters: ``(samples, samples * filters)``: dilated nine-tap kernels with held ends, as one matrix.
-        levels: ``(mixtures, filters)``, drawn from the responses to training clips.
+    A mode of movement with the variance ``v`` counts as ``v / (v + faint)``, and so by its presence more than by its
+    size, which differs between people. That serves as well as the matrix logarithm, and needs no eigenvectors.
     """
 
-    mixtures: np.ndarray
-    filters: np.ndarray
-    levels: np.ndarray
+    projections: tuple[Projection, ...]
+    faint: float = 0.3  # of a signal's total variance of 1
 
     @classmethod
-    def learn(cls, signals: Signals, rng: np.random.Generator, mixtures: int = 48, filters: int = 16) -> Convolutions:
-        signal = np.concatenate(signals)[:, :64]
-        samples = signal.shape[2]
-        mixing = np.zeros((mixtures, len(signal)), dtype=np.float32)
-        signs = rng.choice([-1, 1], (mixtures, 3))
-        np.put_along_axis(mixing, rng.integers(len(signal), size=signs.shape), signs, axis=1)
-        bank, times = np.zeros((samples, samples, filters), dtype=np.float32), np.arange(samples)[:, None]
-        for at in range(filters):
-            taps = np.clip(times + (1 + at % 3) * np.arange(-4, 5), 0, samples - 1)
-            np.add.at(bank[..., at], (taps, times), rng.permutation([2, 2, 2, -1, -1, -1, -1, -1, -1]))
-        blank = cls(mixing, bank.reshape(samples, -1), np.empty(0))
-        responses = blank._responses(signal).reshape(mixtures, -1, filters)
-        drawn = np.take_along_axis(responses, rng.integers(responses.shape[1], size=(mixtures, 1, filters)), axis=1)
-        # Off the drawn value, so that rounding cannot decide a tie with it.
-        return cls(blank.mixtures, blank.filters, drawn[:, 0] + np.float32(1e-3))
-
-    def _responses(self, signal: np.ndarray) -> np.ndarray:
-        samples = signal.shape[2]
-        mixed = (self.mixtures @ _frames(signal)).reshape(-1, samples)
-        return (mixed @ self.filters).reshape(len(self.mixtures), signal.shape[1], samples, -1)
+    def learn(cls, signals: Signals, mirrors: Reflections, rng: np.random.Generator) -> tuple[Self, Reflection]:
+        pairs = zip(signals, mirrors, strict=True)
+        projections, parts = zip(*(Projection.learn_mirrored(each, _COMPONENTS, by) for each, by in pairs), strict=True)
+        signs = Reflection.joined([*parts, Reflection.none(2)]).signs
+        products = np.outer(signs, signs)[_upper(len(signs))]
+        return cls(projections), Reflection.of(np.arange(len(products)), products)
 
     def __call__(self, signals: Signals) -> np.ndarray:
-        return _shares_above(self._responses(np.concatenate(signals)), self.levels)
+        series = with_clock([project(signal) for project, signal in zip(self.projections, signals, strict=True)])
+        # A leap of the tracker must not leave the rest of the matrix to rounding.
+        series = series.clip(-50, 50).transpose(1, 0, 2) / np.float32(np.sqrt(series.shape[2] * self.faint))
+        matrices = np.ascontiguousarray((series @ series.transpose(0, 2, 1)).transpose(1, 2, 0))
+        _negative_inverses(matrices)
+        return matrices[_upper(len(matrices))]

@@ -25,7 +25,7 @@ MOST_EXACT_CLIPS = 4000
 """With more training clips than this, the model keeps only ``INDUCING_CLIPS`` of them, and time grows linearly."""
 INDUCING_CLIPS = 2000
 _MOST_TUNING_CLIPS = 700
-_CLIPS_A_BLOCK = 32
+_CLIPS_A_BLOCK = 64
 _STRANGER_SCORE = 0.5  # that a clip of an unknown class usually gets for its best one
 
 
@@ -35,7 +35,7 @@ _STRANGER_SCORE = 0.5  # that a clip of an unknown class usually gets for its be
 )
 @dataclass(kw_only=True, repr=False, eq=False)
 class ActionClassifier(ClipClassifier):
-    """The default recogniser: JKRF features and temporal convolutions, joined in one kernel machine.
+    """The default recogniser: JKRF features, summed up in several ways and joined in one kernel machine.
 
     It has nothing to tune. Mirroring, regularisation, class balance and the descriptors' weights are chosen
     on held-out training clips, and are kept in ``settings_``.
@@ -52,7 +52,7 @@ class ActionClassifier(ClipClassifier):
 
     def _fit(self, training: Training) -> None:
         poses, codes, groups = training.poses, training.codes, training.groups
-        self.bank_ = DescriptorBank.learn(poses, self.preparation_, training.rng, self.n_jobs)
+        self.bank_ = DescriptorBank.learn(poses, self.preparation_, training.rng)
         exact = len(poses) <= MOST_EXACT_CLIPS
         kept = _class_by_class(codes, training.rng)[: None if exact else INDUCING_CLIPS]
         points = self._embed_support([poses[at] for at in kept], kept)
@@ -95,10 +95,9 @@ class ActionClassifier(ClipClassifier):
         parts = parallel_map(
             self.bank_.describe, [poses[block] for block in blocks(len(poses), _CLIPS_A_BLOCK)], self.n_jobs
         )
-        sample = parts[: _MOST_TUNING_CLIPS // _CLIPS_A_BLOCK]
-        self.scaling_ = Scaling.learn([np.concatenate(descriptor, axis=1) for descriptor in zip(*sample, strict=True)])
-        descriptors = zip(*(self.scaling_(part).values for part in parts), strict=True)
-        self.support_ = Support.rounded((np.concatenate(descriptor, axis=1) for descriptor in descriptors), clips)
+        described = Points.joined(parts)
+        self.scaling_ = Scaling.learn(described[:_MOST_TUNING_CLIPS].values)
+        self.support_ = Support.rounded(self.scaling_(described.values), clips)
         return self.support_.points
 
     def _fit_nystroem(self, training: Training, gram: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -150,7 +149,7 @@ def _kernel_rows(
     bank: DescriptorBank, scaling: Scaling, support: Support, settings: Settings, poses: Sequence[np.ndarray]
 ) -> np.ndarray:
     parts = [bank.describe(poses[block]) for block in blocks(len(poses), _CLIPS_A_BLOCK)]
-    points = scaling([np.concatenate(descriptor, axis=1) for descriptor in zip(*parts, strict=True)])
+    points = scaling(Points.joined(parts).values)
     return points.kernel(support.points, settings.weights, settings.mirror).astype(np.float64)
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from jointwise.features.fusion.reflection import Halves
 from jointwise.parallel import symmetric
 from jointwise.store.parts import stored
 
@@ -23,29 +24,38 @@ class Points:
     """Clips in the kernel's space.
 
     Attributes:
-        values: For each descriptor, ``(2, clips, values)``: the even and the odd part.
+        values: For each descriptor, the even and the odd ``(clips, values)``.
     """
 
-    values: Sequence[np.ndarray]
+    values: Sequence[Halves]
+
+    @classmethod
+    def joined(cls, parts: Iterable[Sequence[Halves]]) -> Points:
+        """From the values of successive blocks of clips."""
+        descriptors = (zip(*descriptor, strict=True) for descriptor in zip(*parts, strict=True))
+        return cls([(np.concatenate(even), np.concatenate(odd)) for even, odd in descriptors])
 
     def __len__(self) -> int:
-        return self.values[0].shape[1]
+        return len(self.values[0][0])
 
-    def __getitem__(self, index: slice | np.ndarray) -> Points:
-        return Points([descriptor[:, index] for descriptor in self.values])
+    def __getitem__(self, index: slice) -> Points:
+        points = Points([(even[index], odd[index]) for even, odd in self.values])
+        vars(points)["half_squares"] = self.half_squares[:, index]
+        return points
 
     @cached_property
-    def half_squares(self) -> list[np.ndarray]:
-        return [np.einsum("pnv,pnv->n", descriptor, descriptor) / 2 for descriptor in self.values]
+    def half_squares(self) -> np.ndarray:
+        return np.array([sum(np.einsum("nv,nv->n", half, half) for half in halves) / 2 for halves in self.values])
 
     def kernels(self, others: Points) -> Iterator[np.ndarray]:
         """For each descriptor, ``(2, clips, others)`` kernel values: with the others, and with their mirror images."""
         for at, (own, theirs) in enumerate(zip(self.values, others.values, strict=True)):
-            both = own @ theirs.transpose(0, 2, 1)
-            even, odd = both
+            even, odd = own[0] @ theirs[0].T, own[1] @ theirs[1].T
             even -= self.half_squares[at][:, None]
             even -= others.half_squares[at]
-            even[...], odd[...] = even + odd, even - odd
+            both = np.empty((2, *even.shape), dtype=np.float32)
+            np.add(even, odd, out=both[0])
+            np.subtract(even, odd, out=both[1])
             yield np.exp(np.clip(both, -50, 0, out=both), out=both)
 
     def kernel(self, others: Points, weights: np.ndarray, mirror: float) -> np.ndarray:
@@ -76,23 +86,25 @@ class Support:
         steps: For each descriptor.
     """
 
-    values: tuple[np.ndarray, ...]
+    values: tuple[Halves, ...]
     clips: np.ndarray
     steps: tuple[float, ...] | None = None
 
     @classmethod
-    def rounded(cls, points: Iterable[np.ndarray], clips: np.ndarray) -> Support:
+    def rounded(cls, points: Points, clips: np.ndarray) -> Support:
         """A byte a value. Steps of a sixth of the usual value add a quarter of a per cent to a squared distance."""
         values, steps = [], []
-        for each in points:
-            steps.append(max(float(np.sqrt(np.vdot(each, each) / each.size)) / 6, float(abs(each).max()) / 127, 1e-9))
-            values.append(np.rint(each / np.float32(steps[-1])).astype(np.int8))
+        for (even, odd), half_squares in zip(points.values, points.half_squares, strict=True):
+            usual = np.sqrt(2 * half_squares.mean() / (even.shape[1] + odd.shape[1]))
+            largest = max(abs(half).max(initial=0) for half in (even, odd))
+            steps.append(step := float(max(usual / 6, largest / 127, 1e-9)))
+            values.append((np.rint(even / step).astype(np.int8), np.rint(odd / step).astype(np.int8)))
         return cls(tuple(values), clips, tuple(steps))
 
     @cached_property
     def points(self) -> Points:
-        pairs = zip(self.values, self.steps or [1] * len(self.values), strict=True)
-        return Points([descriptor.astype(np.float32) * np.float32(step) for descriptor, step in pairs])
+        steps = map(np.float32, self.steps or [1] * len(self.values))
+        return Points([(even * step, odd * step) for (even, odd), step in zip(self.values, steps, strict=True)])
 
 
 @stored("scaling", "means factors")
@@ -104,17 +116,12 @@ class Scaling:
     factors: tuple[float, ...]
 
     @classmethod
-    def learn(cls, described: Sequence[np.ndarray], exponent: float = 0.5) -> Scaling:
-        """The kernel between two of these clips will be about ``exp(-exponent)``."""
-        means = tuple(descriptor.mean(axis=(0, 1)) for descriptor in described)
-        variances = (float(descriptor.var(axis=(0, 1)).sum()) for descriptor in described)
-        return cls(means, tuple((exponent / max(variance, _LEAST_VARIANCE)) ** 0.5 / 2 for variance in variances))
+    def learn(cls, described: Sequence[Halves], exponent: float = 0.5) -> Scaling:
+        """The kernel between two of these clips will be about ``exp(-exponent)``. An odd part's mean is 0."""
+        means = tuple(even.mean(axis=0) for even, _ in described)
+        variances = (float(even.var(axis=0).sum() + np.square(odd).sum() / len(odd)) for even, odd in described)
+        return cls(means, tuple((exponent / max(variance, _LEAST_VARIANCE)) ** 0.5 for variance in variances))
 
-    def __call__(self, described: Sequence[np.ndarray]) -> Points:
-        """From ``(2, clips, values)`` of each descriptor, as ``DescriptorBank.describe`` gives them."""
-        return Points(
-            [
-                np.array([plain + mirrored - 2 * mean, plain - mirrored]) * np.float32(factor)
-                for (plain, mirrored), mean, factor in zip(described, self.means, self.factors, strict=True)
-            ]
-        )
+    def __call__(self, described: Sequence[Halves]) -> Points:
+        parts = zip(described, self.means, self.factors, strict=True)
+        return Points([((even - mean) * factor, odd * factor) for (even, odd), mean, factor in parts])

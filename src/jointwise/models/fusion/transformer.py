@@ -44,8 +44,9 @@ class ActionFeatures(TransformerMixin, ClipEstimator):
         preparation = self.preparation_
         some = [clips[at] for at in rng.permutation(len(clips))[:_CLIPS_TO_LEARN_FROM].tolist()]
         poses = [poses for _, poses in prepare_all(some, preparation, True, self.n_jobs) if poses is not None]
-        self.bank_ = DescriptorBank.learn(poses, preparation, rng, self.n_jobs)
-        self.scaling_ = Scaling.learn(self.bank_.describe(poses))
+        self.bank_ = DescriptorBank.learn(poses, preparation, rng)
+        self.scaling_ = Scaling.learn(described := self.bank_.describe(poses))
+        self.widths_ = [even.shape[1] + odd.shape[1] for even, odd in described]
         return self
 
     def transform(self, X: Clips) -> np.ndarray:
@@ -57,14 +58,13 @@ class ActionFeatures(TransformerMixin, ClipEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """A name for each column: what its descriptor tells, and its number in it."""
         check_is_fitted(self)
-        pairs = zip(self.bank_.descriptors, self.scaling_.means, strict=True)
-        return np.array([f"{each.meaning} {at}" for each, mean in pairs for at in range(len(mean))], dtype=object)
+        pairs = zip(self.bank_.descriptors, self.widths_, strict=True)
+        return np.array([f"{each.meaning} {at}" for each, width in pairs for at in range(width)], dtype=object)
 
     def _rows(self, clips: Sequence[Clip]) -> np.ndarray:
         poses = [self.preparation_.apply(clip) for clip in clips]
-        rows = np.zeros((len(poses), sum(map(len, self.scaling_.means))), dtype=np.float32)
+        rows = np.zeros((len(poses), sum(self.widths_)), dtype=np.float32)
         if shown := [each for each in poses if each is not None]:
-            # The parts that a mirror keeps and reverses add up to the clip as it is.
             values = self.scaling_(self.bank_.describe(shown)).values
-            rows[[each is not None for each in poses]] = np.hstack([even + odd for even, odd in values])
+            rows[[each is not None for each in poses]] = np.hstack([half for halves in values for half in halves])
         return rows
