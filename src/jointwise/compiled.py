@@ -37,7 +37,7 @@ class _OptionalCache(FunctionCache):
 
 def compiled(function: Function) -> Function:
     """Compile on first use and cache on disk. The loop releases the GIL, so joblib's threads run it on all cores."""
-    loop = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    loop = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no folder can be written to
         loop._cache = _OptionalCache(function)
     return loop

@@ -158,7 +158,7 @@ class Clip(Displayable):
     @property
     def is_empty(self) -> bool:
         """Whether nobody is in it."""
-        return not self.seen.any()
+        return math.isnan(self.positions[0, 0, 0, 0]) and not self.seen.any()
 
     @property
     def fingerprint(self) -> bytes | None:

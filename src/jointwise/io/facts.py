@@ -137,7 +137,8 @@ def _units(clips: list[Clip], options: ReadOptions) -> list[Clip]:
         if clip.origin("units") != "inferred" or clip.units is not None:
             return clip
         if clip.normalised == normalised or size / 4 <= body_extent(clip) <= 4 * size:
-            return replace(clip.with_facts("inferred" if units else "assumed", units=units), normalised=normalised)
+            origin: Origin = "inferred" if units else "assumed"
+            return replace(clip, origins={**clip.origins, "units": origin}, units=units, normalised=normalised)
         return clip.with_facts(
             "inferred" if clip.normalised else "assumed", units=IMAGE_SHARES * clip.normalised or None
         )

@@ -46,7 +46,7 @@ class Familiarity:
         vectors = _bone_vectors(some, bones)
         owners, frames = np.divmod(rng.permutation(_FRAMES * len(some))[:_MOST_POSES], _FRAMES)
         postures = vectors[owners, frames].reshape(len(owners), -1).astype(np.float16)
-        known = cls(bones, np.median(np.linalg.norm(vectors, axis=3), axis=(0, 1)), postures, np.empty(0))
+        known = cls(bones, np.median(_lengths(vectors), axis=(0, 1)), postures, np.empty(0))
         measures = known._measures(some, is_own=owners == np.arange(len(some))[:, None])
         edge = np.maximum(np.quantile(measures, 0.99, axis=0, method="higher"), _FLOORS)
         # A few clips show little of how much clips vary.
@@ -68,16 +68,16 @@ class Familiarity:
         )
         vectors = _bone_vectors(poses, self.bones)
         # The body's size comes from all its bones, so a wild one shrinks the others.
-        shrunk = np.median(np.linalg.norm(vectors, axis=3) / (self.lengths + 1e-12), axis=(1, 2)).clip(0.1, 1)
+        shrunk = np.median(_lengths(vectors) / (self.lengths + 1e-12), axis=(1, 2)).clip(0.1, 1)
         vectors = vectors / shrunk[:, None, None, None]
         longest = 2 * self.lengths + size / 2
         # One wild joint must not make a whole clip unfamiliar.
-        is_wild = np.linalg.norm(vectors, axis=3) > longest
+        is_wild = _lengths(vectors) > longest
         is_wild &= is_wild.sum(axis=2, keepdims=True) == 1
         vectors = np.where(
             is_wild[..., None], self.postures.mean(axis=0, dtype=np.float32).reshape(vectors.shape[2:]), vectors
         )
-        lengths = np.linalg.norm(vectors, axis=3)
+        lengths = _lengths(vectors)
         capped = np.minimum(lengths, longest)
         misfit = np.abs(capped - self.lengths).sum(axis=2).min(axis=1) / (6 * size)
         own, known = (
@@ -101,9 +101,14 @@ def is_unfamiliar(scores: np.ndarray) -> np.ndarray:
     return (scores == FAR).all(axis=1)
 
 
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("...a,...a->...", vectors, vectors))
+
+
 def _bone_vectors(poses: Sequence[np.ndarray], bones: np.ndarray) -> np.ndarray:
-    shares = np.linspace(0, 1, _FRAMES + 2)[1:-1]
-    bodies = np.array([each[np.rint(shares * (len(each) - 1)).astype(int), 0] for each in poses])
+    last_frames = np.array([len(each) - 1 for each in poses])
+    frames = np.rint(np.outer(last_frames, np.linspace(0, 1, _FRAMES + 2)[1:-1])).astype(int)
+    bodies = np.array([each[own, 0] for each, own in zip(poses, frames, strict=True)])
     return np.nan_to_num(bodies[:, :, bones[:, 0]] - bodies[:, :, bones[:, 1]])
 
 
@@ -112,26 +117,30 @@ def _movement_and_jerk(poses: np.ndarray, bones: np.ndarray) -> tuple[float, flo
     """How far the bones vary, and the usual change of the joints' velocity from frame to frame."""
     frames, joints, dims = poses.shape
     reach, variance = 3 if frames > 8 else 1, 0.0  # means over a few frames keep jitter from counting as movement
-    for child, parent in bones:
-        for axis in range(dims):
-            count, total, squares = 0, 0.0, 0.0
-            for first in range(frames - reach + 1):
-                value = 0.0
-                for frame in range(first, first + reach):
-                    value += (poses[frame, child, axis] - poses[frame, parent, axis]) / reach
-                if not np.isnan(value):
-                    count, total, squares = count + 1, total + value, squares + value * value
-            variance += max(squares / count - (total / count) ** 2, 0.0) if count else 0.0
-    jerks = np.zeros(max(frames - 2, 1))
+    rows, ends = poses.reshape(frames, joints * dims), np.empty((2, len(bones) * dims), dtype=np.uint64)
+    for at in range(ends.shape[1]):
+        ends[0, at], ends[1, at] = bones[at // dims, 0] * dims + at % dims, bones[at // dims, 1] * dims + at % dims
+    counts, totals, squares = np.zeros(ends.shape[1]), np.zeros(ends.shape[1]), np.zeros(ends.shape[1])
+    mean, jerks, high = np.empty(joints * dims, dtype=np.float32), np.zeros(max(frames - 2, 1)), 0.0
+    for first in range(frames - reach + 1):
+        before, now, after = rows[first], rows[first + reach // 2], rows[first + reach - 1]
+        for column in range(len(mean)):
+            mean[column] = (before[column] + now[column] + after[column]) / np.float32(3)
+        for at in range(len(counts)):
+            value = np.float64(mean[ends[0, at]] - mean[ends[1, at]])
+            if not np.isnan(value):
+                counts[at], totals[at], squares[at] = counts[at] + 1, totals[at] + value, squares[at] + value * value
+    for at in range(len(counts)):
+        variance += max(squares[at] / counts[at] - (totals[at] / counts[at]) ** 2, 0.0) if counts[at] else 0.0
     for frame in range(frames - 2):
-        for joint in range(joints):
-            for axis in range(dims):
-                jerk = abs(
-                    poses[frame, joint, axis] - 2 * poses[frame + 1, joint, axis] + poses[frame + 2, joint, axis]
-                )
-                jerks[frame] += 0.0 if np.isnan(jerk) else jerk / (joints * dims)
+        before, now, after, total = rows[frame], rows[frame + 1], rows[frame + 2], np.float32(0)
+        for column in range(len(now)):
+            jerk = abs(before[column] - now[column] - now[column] + after[column])
+            total += jerk if jerk > 0 else np.float32(0)
+        jerks[frame] = total / len(now)
+        high = max(high, jerks[frame])
     # The median, by repeated halving, which compiles far sooner than a sort.
-    low, high = 0.0, jerks.max()
+    low = 0.0
     for _ in range(16):
         above = 0
         for jerk in jerks:

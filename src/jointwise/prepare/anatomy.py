@@ -15,7 +15,7 @@ _STIFF = 0.2  # the relative spread of a distance up to which it may be a bone
 @compiled
 def typical_distances(poses: np.ndarray, links: np.ndarray) -> np.ndarray:
     """The median length of each ``(links, 2)`` pair of joints over some ``(frames, joints, dims)``; NaN if unseen."""
-    lengths = np.full(len(links), np.nan)
+    lengths = np.empty(len(links))
     stride = 1 + (len(poses) - 1) // _FRAMES_A_CLIP
     ordered = np.empty(len(poses))
     for link in range(len(links)):
@@ -32,24 +32,40 @@ def typical_distances(poses: np.ndarray, links: np.ndarray) -> np.ndarray:
                         at -= 1
                     ordered[at] = squared
                     count += 1
-        if count:
-            lengths[link] = (np.sqrt(ordered[(count - 1) // 2]) + np.sqrt(ordered[count // 2])) / 2
+        lengths[link] = (np.sqrt(ordered[(count - 1) // 2]) + np.sqrt(ordered[count // 2])) / 2 if count else np.nan
     return lengths
 
 
 @compiled
 def spanning_tree(costs: np.ndarray, root: int) -> np.ndarray:
-    """Parents of the cheapest tree over a ``(joints, joints)`` matrix of finite costs (Prim's algorithm)."""
-    parents = np.full(len(costs), root)
-    nearest = costs[root].copy()
-    nearest[root], parents[root] = np.inf, -1
-    for _ in range(len(costs) - 1):
-        joint = np.argmin(nearest)
-        nearest[joint] = np.inf
+    """Parents of the cheapest tree over a ``(joints, joints)`` matrix of costs (Prim's algorithm). NaN costs most."""
+    parents, nearest = np.empty(len(costs), dtype=np.int64), np.empty(len(costs))
+    for joint in range(len(costs)):
+        parents[joint], nearest[joint] = root, np.inf
+    parents[root], joint = -1, root
+    while joint >= 0:
+        nearest[joint], following = np.nan, -1  # NaN marks the joints in the tree
         for other in range(len(costs)):
-            if np.isfinite(nearest[other]) and costs[joint, other] < nearest[other]:
+            if costs[joint, other] < nearest[other]:
                 nearest[other], parents[other] = costs[joint, other], joint
+            if not np.isnan(nearest[other]) and (following < 0 or nearest[other] < nearest[following]):
+                following = other
+        joint = following
     return parents
+
+
+@compiled
+def joint_totals(poses: np.ndarray) -> np.ndarray:
+    """``(2, joints, dims)``: the sum and the number of each coordinate's values in ``(frames, joints, dims)``."""
+    totals = np.zeros((2, poses.shape[1], poses.shape[2]))
+    for frame in range(len(poses)):
+        for joint in range(poses.shape[1]):
+            for axis in range(poses.shape[2]):
+                value = poses[frame, joint, axis]
+                if not np.isnan(value):
+                    totals[0, joint, axis] += value
+                    totals[1, joint, axis] += 1
+    return totals
 
 
 def masked_mean(values: np.ndarray, axis: int | tuple[int, ...], keepdims: bool = False) -> np.ndarray:

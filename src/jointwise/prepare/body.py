@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from jointwise.compiled import compiled
 from jointwise.data import JointwiseError, Skeleton
 from jointwise.data.errors import listed, warn
-from jointwise.prepare.anatomy import learn_structure, masked_mean, typical_distances
+from jointwise.prepare.anatomy import joint_totals, learn_structure, masked_mean, typical_distances
 from jointwise.prepare.completion import PosePrior
 from jointwise.prepare.joint_order import JointOrder, confirmed
 from jointwise.prepare.mapping import find_joints
-from jointwise.prepare.orientation import Heading, turn
+from jointwise.prepare.orientation import Heading, in_body_frame, turn
 from jointwise.prepare.resampling import interpolate
 from jointwise.store.parts import stored
 
@@ -47,30 +47,24 @@ class Body:
     landmarks: Sequence[int] = ()
     prior: PosePrior | None = None
 
-    @cached_property
-    def _centre_weights(self) -> np.ndarray:
-        return (self.is_body / self.is_body.sum()).astype(np.float32)
-
     def size(self, poses: np.ndarray) -> float:
         """The size of the body in ``(frames, joints, dims)`` poses, from the bones that are seen."""
-        if (size := self.size_from(typical_distances(poses, self.skeleton.bones))) > 0:
+        if (size := self.size_from(typical_distances(poses, self.skeleton.bones)[None])[0]) > 0:
             return float(size)
         reach = np.nanmax(np.abs(poses - self.centre(poses)))
         return float(reach) if reach > 0 else 1.0
 
     def size_from(self, lengths: np.ndarray) -> np.ndarray:
-        """The size of a body with ``(..., bones)`` lengths, of which some may be NaN. It is NaN if all are."""
-        seen = ~np.isnan(lengths + self.lengths)
-        total, usual = (np.where(seen, values, 0).sum(axis=-1) for values in (lengths, self.lengths))
-        return np.where(total * usual > 0, total / np.maximum(usual, 1e-30), np.nan)
+        """The sizes of bodies with ``(bodies, bones)`` lengths, of which some may be NaN. It is NaN if all are."""
+        return _sizes(np.ascontiguousarray(lengths, dtype=np.float64), self.lengths.astype(np.float64))
 
     def centre(self, poses: np.ndarray) -> np.ndarray:
-        """``(dims,)`` the body's mean place."""
-        centre = self._centre_weights @ poses.mean(axis=0)
-        if not np.isnan(centre[0]):
-            return centre
-        centre = masked_mean(poses[:, self.is_body], (0, 1))
-        return masked_mean(poses, (0, 1)) if np.isnan(centre[0]) else centre
+        """``(dims,)`` the body's mean place. Without any of its joints, that of the landmarks."""
+        totals = joint_totals(np.ascontiguousarray(poses))
+        sums, counts = self.is_body @ totals
+        if not counts[0]:
+            sums, counts = totals.sum(axis=1)
+        return (sums / (counts[0] or np.nan)).astype(np.float32)
 
     def complete(self, poses: np.ndarray) -> np.ndarray:
         """Normalised poses with masked joints in their expected place. An absent person waits where they were."""
@@ -82,6 +76,18 @@ class Body:
         if len(present) == len(poses):
             return whole
         return interpolate(whole, np.interp(np.arange(len(poses)), present, np.arange(len(present))))
+
+
+@compiled
+def _sizes(lengths: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    sizes = np.empty(len(lengths))
+    for body in range(len(lengths)):
+        total = expected = 0.0
+        for bone in range(len(usual)):
+            if not np.isnan(lengths[body, bone] + usual[bone]):
+                total, expected = total + lengths[body, bone], expected + usual[bone]
+        sizes[body] = total / expected if total * expected > 0 else np.nan
+    return sizes
 
 
 def learn_body(
@@ -146,7 +152,8 @@ def _sample_poses(body: Body, bodies: Sequence[np.ndarray], normalise: bool) -> 
     for poses in bodies:
         some = poses[:: 1 + len(poses) * len(bodies) // _PRIOR_FRAMES]
         if normalise:
-            some = (some - body.centre(poses)) / np.float32(body.size(poses))
-        samples.append(some if body.heading is None else turn(some, body.heading.forward(poses)))
+            forward = None if body.heading is None else body.heading.forward(poses)
+            some = in_body_frame(some, body.centre(poses), body.size(poses), forward)
+        samples.append(some)
     pooled = np.concatenate(samples)
     return pooled[~np.isnan(pooled).all(axis=(1, 2))]

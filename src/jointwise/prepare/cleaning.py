@@ -80,36 +80,39 @@ def without_wild(positions: np.ndarray, is_body: np.ndarray, wild: float | None)
     """``(frames, people, joints, dims)`` without values such as -9999 that lie absurdly far from the body."""
     if wild is None:
         return positions
-    found = _find_wild(np.ascontiguousarray(positions).reshape(-1, *positions.shape[2:]), is_body, wild)
+    poses = np.ascontiguousarray(positions).reshape(-1, *positions.shape[2:])
+    if not (doubtful := _may_be_wild(poses, is_body, wild)).any():
+        return positions
+    bodies = np.where(is_body[:, None], poses[doubtful], np.nan).astype(np.float64)
+    offsets = np.square(bodies - _median_of_joints(bodies)).sum(axis=2)
+    usual, found = _median_of_joints(offsets), np.zeros(poses.shape[:2], dtype=bool)
+    found[doubtful] = (offsets > wild * wild * usual) & (usual > 0) & ((offsets >= 0).sum(axis=1, keepdims=True) > 2)
     return np.where(found.reshape(*positions.shape[:3], 1), np.float32(np.nan), positions) if found.any() else positions
 
 
+def _median_of_joints(values: np.ndarray) -> np.ndarray:
+    """``np.nanmedian`` along the second axis, which is kept, at a tenth of its cost."""
+    ordered, seen = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
+    return (np.take_along_axis(ordered, (seen - 1) // 2, 1) + np.take_along_axis(ordered, seen // 2, 1)) / 2
+
+
 @compiled
-def _find_wild(poses: np.ndarray, is_body: np.ndarray, wild: float) -> np.ndarray:
-    found, distances = np.zeros(poses.shape[:2], dtype=np.bool_), np.empty(poses.shape[1])
+def _may_be_wild(poses: np.ndarray, is_body: np.ndarray, wild: float) -> np.ndarray:
+    """One pass rules out most poses: the steps between neighbours in the list are a fair share of the longest."""
+    doubtful, distances = np.empty(len(poses), dtype=np.bool_), np.empty(poses.shape[1])
     for frame in range(len(poses)):
-        # Most poses are ruled out by one pass: some two neighbours in the list are a fair share of the longest step.
-        longest, fair, before = 0.0, 0, -1
+        longest, before = 0.0, int(np.int64(-1))  # not a literal, for which ``_apart`` would be compiled again
         for joint in range(poses.shape[1]):
             distances[joint] = 0.0
             if is_body[joint] and not np.isnan(poses[frame, joint, 0]):
                 distances[joint] = _apart(poses, frame, before, frame, joint) if before >= 0 else 0.0
                 longest, before = max(longest, distances[joint]), joint
-        steps = 0
+        steps = fair = 0
         for distance in distances:
             steps += int(distance > 0)
             fair += int(distance * wild > 2 * longest)
-        if fair >= steps - steps // 4 and (fair == steps or fair > 4):
-            continue
-        seen = np.flatnonzero(is_body & ~np.isnan(poses[frame, :, 0]))
-        offsets = np.zeros(len(seen))
-        for axis in range(poses.shape[2]):
-            values = poses[frame, :, axis][seen].astype(np.float64)
-            offsets += (values - np.median(values)) ** 2
-        usual = np.median(offsets)
-        for at in range(len(seen) if len(seen) > 2 and usual > 0 else 0):
-            found[frame, seen[at]] = offsets[at] > wild * wild * usual
-    return found
+        doubtful[frame] = fair < steps - steps // 4 or (fair < steps and fair <= 4)
+    return doubtful
 
 
 @compiled
@@ -180,7 +183,9 @@ def _mask_jumps(poses: np.ndarray, share: float, longest: int) -> int:
             for after in range(frame + 1, min(frame + longest + 1, len(poses)) if out > limit else 0):
                 back = _apart(poses, after - 1, joint, after, joint)
                 if back > limit and _apart(poses, frame - 1, joint, after, joint) < 0.5 * min(out, back):
-                    poses[frame:after, joint] = np.nan
+                    for wrong in range(frame, after):
+                        for axis in range(poses.shape[2]):
+                            poses[wrong, joint, axis] = np.nan
                     break
     return decided
 

@@ -59,13 +59,13 @@ class PosePrior:
         centred = poses - masked_mean(poses, 1, keepdims=True)
         filled = np.where(np.isnan(centred), np.nan_to_num(masked_mean(centred, 0)), centred)
         anywhere = 1e3 * np.kron(np.ones((joints, joints)), np.eye(dims))
-        for _ in range(3 if np.isnan(poses).any() else 1):
+        for further_rounds in reversed(range(3 if np.isnan(poses).any() else 1)):
             rows = (filled - filled.mean(axis=1, keepdims=True)).reshape(frames, -1).astype(np.float64)
             deviations = rows - rows.mean(axis=0)
             covariance = deviations.T @ deviations / frames
             ridge = (0.05 * covariance.diagonal().mean() + 1e-4) * np.eye(joints * dims)
             prior = cls(rows.mean(axis=0), np.linalg.inv(covariance + ridge + anywhere))
-            filled = prior.complete(centred)
+            filled = prior.complete(centred) if further_rounds else filled
         return prior
 
     def complete(self, poses: np.ndarray) -> np.ndarray:

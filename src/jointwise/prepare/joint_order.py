@@ -27,28 +27,30 @@ class UnknownJointOrder(JointwiseError):
 def mean_distances(poses: np.ndarray, frames: int) -> np.ndarray:
     """``(joints, joints)`` over some of the ``(frames, joints, dims)``; NaN for two that are not seen together."""
     joints = poses.shape[1]
-    sums, counts = np.zeros((joints, joints)), np.zeros((joints, joints))
-    for frame in range(0, len(poses), 1 + (len(poses) - 1) // frames):
-        for first in range(joints):
-            for second in range(joints):
-                squared = 0.0
+    means = np.empty((joints, joints))
+    for first in range(joints):
+        for second in range(first + 1):
+            total = count = 0.0
+            for frame in range(0, len(poses), 1 + (len(poses) - 1) // frames):
+                squared = np.float32(0)
                 for axis in range(poses.shape[2]):
                     squared += (poses[frame, first, axis] - poses[frame, second, axis]) ** 2
                 if not np.isnan(squared):
-                    sums[first, second] += np.sqrt(squared)
-                    counts[first, second] += 1
-    return sums / counts
+                    total, count = total + np.sqrt(squared), count + 1
+            means[first, second] = means[second, first] = total / count
+    return means
 
 
 @compiled
 def tree_excess(distances: np.ndarray, bones: np.ndarray) -> float:
     """A tree's length over that of the shortest tree through the same joints: near 1 if the order is right."""
-    unseen, own, shortest = 1e30, 0.0, 0.0
-    costs = np.where(np.isnan(distances), unseen, distances)
+    own, shortest, root = 0.0, 0.0, int(np.int64(0))  # not a literal, for which the tree would be compiled again
+    while root < len(distances) - 1 and np.isnan(distances[root, root]):
+        root += 1
     for child, parent in bones:
-        own += costs[child, parent] if costs[child, parent] < unseen else 0.0
-    for child, parent in enumerate(spanning_tree(costs, int(np.argmin(np.diag(costs))))):
-        shortest += costs[child, parent] if parent >= 0 and costs[child, parent] < unseen else 0.0
+        own += 0.0 if np.isnan(distances[child, parent]) else distances[child, parent]
+    for child, parent in enumerate(spanning_tree(distances, root)):
+        shortest += 0.0 if parent < 0 or np.isnan(distances[child, parent]) else distances[child, parent]
     return own / shortest if shortest > 0 else 1.0
 
 

@@ -8,17 +8,14 @@ import numpy as np
 
 from jointwise.compiled import compiled
 from jointwise.prepare.body import Body
-from jointwise.prepare.orientation import turn
+from jointwise.prepare.orientation import in_body_frame
 
 
 def normalised(people: Sequence[np.ndarray], body: Body) -> list[np.ndarray]:
     """Each person's ``(frames, joints, dims)`` in body sizes, about the first person's mean place and heading."""
-    size, centre = np.float32(np.mean([body.size(poses) for poses in people])), body.centre(people[0])
-    people = [(poses - centre) / size for poses in people]
-    if body.heading is None:
-        return people
-    forward = body.heading.forward(people[0])
-    return [turn(poses, forward) for poses in people]
+    size, centre = sum(map(body.size, people)) / len(people), body.centre(people[0])
+    forward = None if body.heading is None else body.heading.forward(people[0])
+    return [in_body_frame(poses, centre, size, forward) for poses in people]
 
 
 class RunningBodyFrame:

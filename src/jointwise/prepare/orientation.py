@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from jointwise.compiled import compiled
 from jointwise.data import Skeleton
-from jointwise.prepare.anatomy import masked_mean
+from jointwise.prepare.anatomy import joint_totals, masked_mean
 from jointwise.store.parts import stored
 
 # For each up axis, the source axis and sign of the new x, y and z. All are rotations, so left stays left.
@@ -27,9 +29,10 @@ def upright(positions: np.ndarray, up: str) -> np.ndarray:
     """``(..., dims)`` with y up. An overhead image keeps its plane, with y towards its top."""
     dims = positions.shape[-1]
     axes, signs = _UPRIGHT_3D["-y" if (up, dims) == ("none", 2) else up]
-    if axes[:dims] != tuple(range(dims)):
-        positions = positions[..., axes[:dims]]
-    return positions * np.array(signs[:dims], dtype=np.float32)
+    turned = np.empty(positions.shape, dtype=np.result_type(positions, np.float32))
+    for axis in range(dims):  # NumPy is slow to broadcast along so short an axis
+        np.multiply(positions[..., axes[axis]], signs[axis], out=turned[..., axis])
+    return turned
 
 
 def mirror(poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:
@@ -48,6 +51,26 @@ def turn(poses: np.ndarray, forward: np.ndarray) -> np.ndarray:
     turned = poses.copy()
     turned[..., 0], turned[..., -1] = cosine * across - sine * along, sine * across + cosine * along
     return turned
+
+
+def in_body_frame(poses: np.ndarray, centre: np.ndarray, size: float, forward: np.ndarray | None) -> np.ndarray:
+    """``(frames, joints, dims)`` about ``centre`` and in sizes, turned as ``turn`` does with one ``forward``."""
+    across, along = (0.0, 0.0) if forward is None else forward.tolist()
+    length = math.hypot(across, along)
+    sine, cosine = (across / length, along / length) if length > 0 else (0.0, 1.0)
+    return _in_body_frame(np.ascontiguousarray(poses), centre, size, sine, cosine)
+
+
+@compiled
+def _in_body_frame(poses: np.ndarray, centre: np.ndarray, size: float, sine: float, cosine: float) -> np.ndarray:
+    moved, last = np.empty(poses.shape, dtype=np.float32), poses.shape[2] - 1
+    for frame in range(len(poses)):
+        for joint in range(poses.shape[1]):
+            across, along = poses[frame, joint, 0] - centre[0], poses[frame, joint, last] - centre[last]
+            moved[frame, joint, 1] = (poses[frame, joint, 1] - centre[1]) / size  # in 2D, it is the last axis too
+            moved[frame, joint, 0] = (cosine * across - sine * along) / size
+            moved[frame, joint, last] = (sine * across + cosine * along) / size
+    return moved
 
 
 def on_ground(points: np.ndarray) -> np.ndarray:
@@ -91,13 +114,26 @@ class Heading:
 
     def forward(self, poses: np.ndarray) -> np.ndarray:
         """The mean ground vector that ``(frames, joints, dims)`` poses face along; NaN where it cannot be seen."""
-        return self.of_each(masked_mean(poses, 0) if np.isnan(poses.sum()) else poses.mean(axis=0))
+        sums, counts = joint_totals(np.ascontiguousarray(poses))
+        return self.of_each(np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)[None])[0]
 
     def of_each(self, poses: np.ndarray) -> np.ndarray:
-        """``(..., 2)`` ground vectors for ``(..., joints, dims)`` poses."""
-        ground = on_ground(poses)
-        ends = np.maximum(np.stack([self.weights, -self.weights]), 0) * ~np.isnan(ground[..., None, :, 0])
-        totals = ends.sum(axis=-1, keepdims=True)
-        points = ends @ np.where(np.isnan(ground), 0, ground) / np.where(totals > 0, totals, np.nan)
-        vector = points[..., 0, :] - points[..., 1, :]
-        return vector[..., ::-1] * np.array([-1, 1], dtype=np.float32) if self.lateral else vector
+        """``(frames, 2)`` ground vectors for ``(frames, joints, dims)`` poses."""
+        return _headings(np.ascontiguousarray(poses, dtype=np.float32), self.weights, self.lateral)
+
+
+@compiled
+def _headings(poses: np.ndarray, weights: np.ndarray, lateral: bool) -> np.ndarray:
+    forward, last = np.empty((len(poses), 2), dtype=np.float32), poses.shape[2] - 1
+    for frame in range(len(poses)):
+        across = along = 0.0
+        for end in (1, -1):
+            total = x = z = 0.0
+            for joint in range(len(weights)):
+                weight = end * weights[joint]
+                if weight > 0 and not np.isnan(poses[frame, joint, 0]):
+                    total += weight
+                    x, z = x + weight * poses[frame, joint, 0], z + weight * poses[frame, joint, last]
+            across, along = across + end * x / total, along + end * z / total
+        forward[frame, 0], forward[frame, 1] = (-along, across) if lateral else (across, along)
+    return forward

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from jointwise.compiled import compiled
 from jointwise.data import Clip
-from jointwise.prepare.anatomy import masked_mean
 from jointwise.prepare.resampling import NOMINAL_FPS
 
 _LONGEST_SECONDS = 1.5
@@ -25,14 +25,31 @@ def change_seconds(clip: Clip, fps: float) -> float:
     lags = _LAGS[min(_LONGEST_SECONDS * fps, clip.frames / 2) >= _LAGS]
     if len(lags) < 4:
         return np.nan
-    starts = np.linspace(0, clip.frames - 1 - lags, min(clip.frames // 4, _SAMPLES)).astype(int)
-    moves = clip.positions[starts + lags, 0] - clip.positions[starts, 0]
-    changes = masked_mean(np.square(moves - masked_mean(moves, 2, keepdims=True), dtype=float), (0, 2, 3))
+    changes = _changes(np.ascontiguousarray(clip.positions[:, 0]), lags, min(clip.frames // 4, _SAMPLES))
     if not changes.max() > _ABOVE_JITTER * changes.min():
         return np.nan
     half = changes.max() / 2
     at = int(np.argmax(changes >= half))
     return float(np.interp(half, np.append(0, changes)[at : at + 2], np.append(0, lags)[at : at + 2]) / fps)
+
+
+@compiled
+def _changes(poses: np.ndarray, lags: np.ndarray, samples: int) -> np.ndarray:
+    """For each lag, the mean squared movement of the joints less their common one, from evenly spread frames."""
+    changes = np.empty(len(lags))
+    for at, lag in enumerate(lags):
+        squares = count = 0.0
+        for sample in range(samples):
+            start = sample * (len(poses) - 1 - lag) // (samples - 1)
+            for axis in range(poses.shape[2]):
+                total = seen = 0.0
+                for joint in range(poses.shape[1]):
+                    move = np.float64(poses[start + lag, joint, axis] - poses[start, joint, axis])
+                    if not np.isnan(move):
+                        total, seen, squares = total + move, seen + 1, squares + move * move
+                squares, count = squares - total * total / max(seen, 1.0), count + seen
+        changes[at] = max(squares, 0.0) / count
+    return changes
 
 
 def pace_of(seconds: np.ndarray) -> tuple[float, ...] | None:

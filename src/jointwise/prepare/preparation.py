@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -190,7 +191,8 @@ class Preparation:
         """The last steps of ``apply``, for cleaned positions of the chosen people at the model's rate."""
         people = [np.ascontiguousarray(poses) for poses in positions.transpose(1, 0, 2, 3) if not np.isnan(poses).all()]
         people = normalised(people, self.body) if self.normalise else people
-        return np.stack([self.body.complete(poses) for poses in people] if complete else people, axis=1)
+        people = [self.body.complete(poses) for poses in people] if complete else people
+        return people[0][:, None] if len(people) == 1 and self.normalise else np.stack(people, axis=1)
 
 
 def _compared(found: float, usual: float) -> str:
@@ -200,8 +202,8 @@ def _compared(found: float, usual: float) -> str:
 
 def _evened(clip: Clip, cleaning: Cleaning, usual_fps: float, rate: float) -> np.ndarray:
     """A clip's positions, cleaned and resampled, from the first sight of anybody to the last."""
-    present = np.flatnonzero(clip.seen.any(axis=(1, 2)))
-    if len(present) < clip.frames:
+    if math.isnan(clip.positions[0, 0, 0, 0] + clip.positions[-1, 0, 0, 0]):
+        present = np.flatnonzero(clip.seen.any(axis=(1, 2)))
         clip = clip.cut(present[0], present[-1] + 1)
     fps = clip.fps or usual_fps
     cleaned = Cleaner(cleaning, clip.skeleton.pairs, fps, rate).push(clip.positions, last=True)
