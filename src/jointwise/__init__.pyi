@@ -17,7 +17,8 @@ from .kinematics.counting import count
 from .kinematics.form import Reference, compare
 from .loading import load_model
 from .models.bag_of_words import HLPFClassifier, JKRFClassifier
-from .models.fusion import ActionClassifier, ActionFeatures
+from .models.fusion import ActionClassifier
+from .models.fusion.transformer import ActionFeatures
 from .models.jtm import JTMClassifier
 
 __version__: str

@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 @cache
 def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  It brings a BLAS of its own, and only libraries that are loaded can be limited.
+
     return ThreadpoolController()
 
 

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import jointwise as jw
+from jointwise.datasets.synthetic import MOVEMENTS
 from jointwise.io.poses.npz import write_clip
 from jointwise.store import archive as model_file
 from tests.helpers import nobody
@@ -25,6 +27,24 @@ def test_help_imports_neither_numba_nor_scikit_learn():
     assert "typer" in ran.stderr
     assert "numba" not in ran.stderr
     assert "sklearn" not in ran.stderr
+
+
+def test_predict_imports_no_more_than_it_needs(tmp_path):
+    data = jw.synthetic_dataset(2, 1, movements=["squat", "punch"])
+    jw.ActionClassifier().fit(data.clips, data.labels).save(tmp_path / "m.jw")
+    write_clip(data.clips[0], tmp_path / "a.npz")
+    command = [sys.executable, "-X", "importtime", "-m", "jointwise", "predict", "m.jw", "a.npz"]
+    ran = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert "squat" in ran.stdout
+    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "numba" in imported
+    assert not imported & {"sklearn", "pandas", "scipy.stats", "matplotlib", "jointwise.detect"}
+
+
+def test_the_demo_gets_its_own_files_right(run, here):
+    answers = {Path(line["path"]).stem: line["label"] for line in run("predict", "moves.jw", "new", "--json").json}
+    assert answers == {movement.replace(" ", "_"): movement for movement in MOVEMENTS}
+    assert [line["count"] for line in run("count", "five_squats.npz", "--json").json] == [5]
 
 
 def test_train_prints_its_estimate_by_subject(run, here):

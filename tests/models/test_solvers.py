@@ -7,6 +7,7 @@ from sklearn.metrics.pairwise import additive_chi2_kernel, rbf_kernel
 from sklearn.svm import SVC
 
 from jointwise.features.codebooks import Codebook
+from jointwise.features.fusion.reflection import halves_of
 from jointwise.features.histograms import PAPER_RECIPE
 from jointwise.models.calibration import Calibration
 from jointwise.models.chi2 import Histograms
@@ -61,9 +62,9 @@ def test_held_out_ridge_scores_equal_those_of_refitting(problem, rng):
 
 def test_even_and_odd_parts_give_the_kernels_with_a_clip_and_its_mirror_image(rng):
     described = rng.normal(size=(2, 9, 5)).astype(np.float32)
-    scaling = Scaling.learn([described])
-    (kernels,) = scaling([described]).kernels(scaling([described]))
-    gamma = 2 * scaling.factors[0] ** 2
+    scaling = Scaling.learn(halves := [halves_of(*described)])
+    (kernels,) = scaling(halves).kernels(scaling(halves))
+    gamma = scaling.factors[0] ** 2 / 2
     np.testing.assert_allclose(
         kernels[0],
         rbf_kernel(described[0], gamma=gamma) ** 0.5 * rbf_kernel(described[1], gamma=gamma) ** 0.5,

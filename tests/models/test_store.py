@@ -3,6 +3,9 @@ import zipfile
 
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.utils import estimator_checks
 
 import jointwise as jw
@@ -53,6 +56,22 @@ def test_scikit_learns_checks_that_need_no_table_of_numbers(kind):
     checks = "no_attributes_set_in_init parameters_default_constructible get_params_invariance set_params"
     for check in (*checks.split(), "estimator_cloneable", "estimator_repr", "valid_tag_types"):
         getattr(estimator_checks, f"check_{check}")(kind.__name__, kind())
+
+
+def test_parameters_are_shown_and_set_as_in_scikit_learn():
+    detector = jw.ActionDetector().set_params(classifier__words=5, classifier=jw.JKRFClassifier())
+    assert repr(clone(detector)) == "ActionDetector(classifier=JKRFClassifier(words=5))"
+    assert is_classifier(detector.classifier)
+    with pytest.raises(ValueError, match="has no parameter 'word'"):
+        detector.classifier.set_params(word=5)
+
+
+def test_scikit_learn_routes_groups_to_fit():
+    data = jw.synthetic_dataset(4, 1, movements=["squat", "punch"])
+    with config_context(enable_metadata_routing=True):
+        routed = {"cv": GroupKFold(4), "params": {"groups": data.subjects}, "return_estimator": True}
+        folds = cross_validate(jw.ActionClassifier(), data.clips, data.labels, **routed)
+    assert [model.estimate_.by_group for model in folds["estimator"]] == [True] * 4
 
 
 def test_a_damaged_compile_cache_costs_only_time(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """The table of commands, and the one place where bad input becomes exit status 2."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -33,6 +35,10 @@ for job, commands in _JOBS.items():
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Imports make many objects and no garbage. Searching them all, also at the exit, slows short runs.
+        gc.set_threshold(2000, 10, 100)
+        atexit.register(gc.freeze)
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are removed
     try:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from jointwise.cli import learning, recordings
+from jointwise.cli import learning, movement, recordings
 from jointwise.cli.options import Finding, Learning, Reading, Running
 from jointwise.cli.outputs import Outputs
 from jointwise.cli.terminal import say
@@ -21,7 +21,7 @@ def demo(
         Option("--output", "-o", metavar="FOLDER", help="Keep the files, with a report, in this new folder."),
     ] = None,
 ) -> None:
-    """Train, check and use a recogniser on synthetic movements. Needs no files and no network."""
+    """Train, check and use a recogniser, and count repetitions, on synthetic movements. Needs no network."""
     from jointwise.datasets.demo_files import write_demo_files
 
     if output and output.exists() and (output.is_file() or (any(output.iterdir()) and not outputs.overwrite)):
@@ -42,6 +42,8 @@ def demo(
             learning.train(Path("recordings.csv"), Path("detector.jw"), Learning(), Reading(), outputs)
             say("\n$ jointwise segment detector.jw session.npz")
             recordings.segment(Path("detector.jw"), [Path("session.npz")], Running(), Finding(), Reading(), outputs)
+            say("\n$ jointwise count five_squats.npz")
+            movement.count([Path("five_squats.npz")], Reading(), outputs)
     say(
         f"\nThe files are in {output}."
         if output

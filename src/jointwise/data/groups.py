@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 
 def tied_groups(columns: Iterable[Sequence[Hashable] | None], count: int) -> np.ndarray:
@@ -14,7 +13,8 @@ def tied_groups(columns: Iterable[Sequence[Hashable] | None], count: int) -> np.
         first: dict[Hashable, int] = {}
         links += [(row, first.setdefault(value, row)) for row, value in enumerate(column) if value is not None]
     rows, others = np.array(links, dtype=np.int64).reshape(-1, 2).T
-    return connected_components(coo_array((np.ones(len(rows)), (rows, others)), (count, count)), directed=False)[1]
+    graph = scipy.sparse.coo_array((np.ones(len(rows)), (rows, others)), (count, count))
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
 
 
 def assign_folds(groups: np.ndarray, codes: np.ndarray, folds: int, seed: int = 0, count: int = 0) -> np.ndarray:

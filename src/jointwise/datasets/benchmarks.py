@@ -2,8 +2,6 @@
 
 import os
 
-from sklearn.base import clone
-
 from jointwise.datasets import benchmark_named, load_splits
 from jointwise.evaluation.results import Evaluation
 from jointwise.evaluation.validation import run_splits
@@ -19,7 +17,7 @@ def run_benchmark(
     paper_scale = isinstance(classifier, BagOfWordsClassifier) and benchmark.has_paper_scale
     if isinstance(classifier, BagOfWordsClassifier):
         words = classifier.words or (benchmark.paper_words if classifier.recipe == "paper" else None)
-        classifier = clone(classifier).set_params(normalise=not paper_scale, words=words)
+        classifier = classifier.unfitted().set_params(normalise=not paper_scale, words=words)
     splits = load_splits(name, folder, paper_scale=paper_scale)
     protocol = f"{benchmark.title}, " + (
         "its usual split" if len(splits) == 1 else f"the mean of its {len(splits)} splits"

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
 
 from jointwise.data import Clip, Dataset, JointwiseError, Recording, Segment
 from jointwise.data.errors import listed, warn
@@ -32,7 +31,7 @@ _MOST_CUTS = {True: 4000, False: 300}  # for the classifier, by whether it also 
 
 @stored("detector", "classifier classifier_ frames_ windows_ rules_ joint_ estimate_")
 @dataclass(repr=False, eq=False)
-class ActionDetector(Recogniser, BaseEstimator):
+class ActionDetector(Recogniser):
     """Finds actions in long recordings, and labels cut clips too. Unlabelled time in training is background.
 
     Attributes:
@@ -68,7 +67,7 @@ class ActionDetector(Recogniser, BaseEstimator):
             raise JointwiseError("no recording has both a person and a labelled interval; check the manifest")
         if rare := [f"{label} ({count})" for label, count in Counter(cuts.labels).items() if count < FEWEST_BOUTS]:
             warn(f"too few bouts to learn well: {listed(rare, 20)}; label more of each")
-        classifier = clone(self.classifier or ActionClassifier())
+        classifier = (self.classifier or ActionClassifier()).unfitted()
         with_windows = has_separate_actions(recordings, NOMINAL_FPS)
         self.classifier_ = classifier.fit(*_training_clips(cuts, recordings, _MOST_CUTS[with_windows]))
         classifier.preparation_ = classifier.preparation_.with_pace_of([each.clip for each in recordings])

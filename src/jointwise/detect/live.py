@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from jointwise.data import Clip, Facts, JointwiseError, Segment
 from jointwise.data.errors import warn
@@ -61,7 +60,7 @@ class Stream:
         **reading: Any,
     ) -> None:
         if model is not None:
-            check_is_fitted(model)
+            model.check_fitted()
         elif not count:
             raise JointwiseError("a stream needs a model, or `count` to count repetitions without one")
         self._options = given = make_options(**reading, like=model.facts_ if model else None)

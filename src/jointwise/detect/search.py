@@ -5,7 +5,6 @@ from functools import partial
 from typing import Protocol
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import listed
@@ -37,7 +36,7 @@ def start_search(model: Recogniser, live: bool, sensitivity: ByLabel = 1.0) -> S
 
     With more, or with people who act together, or from a model file of format 1, it scores windows as clips.
     """
-    check_is_fitted(model)
+    model.check_fitted()
     factors = np.maximum(for_each_label(model, sensitivity, 1.0, "sensitivity"), 1e-30)
     frames, windows, rules, joint = (getattr(model, name, None) for name in ("frames_", "windows_", "rules_", "joint_"))
     if frames and not (live and rules):

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sklearn.base import clone
 
 from jointwise import progress
 from jointwise.data import Dataset, JointwiseError, Recording, Segment
@@ -30,7 +29,7 @@ def train(classifier: ClipClassifier, dataset: Dataset) -> Recogniser:
     """A fitted copy of the classifier, or for recordings with intervals a detector that is built on it."""
     if dataset.recordings:
         return ActionDetector(classifier).fit(dataset.recordings)
-    return clone(classifier).fit(dataset.clips, dataset.labels, groups=groups_of(dataset))
+    return classifier.unfitted().fit(dataset.clips, dataset.labels, groups=groups_of(dataset))
 
 
 def evaluate(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.signal import find_peaks
+import scipy
 
 LEAST_REACH = 0.2
 """Radii of the body, about 10 cm for a person, that some joint must move."""
@@ -65,7 +65,7 @@ def _sides_take_turns(shapes: np.ndarray, signal: np.ndarray, mirrored: np.ndarr
 
 def _peaks(signal: np.ndarray, prominence: float) -> np.ndarray:
     """The pauses around a peak are left out of it."""
-    bounds, peaks = [0, *find_peaks(signal, prominence=prominence)[0], len(signal) - 1], []
+    bounds, peaks = [0, *scipy.signal.find_peaks(signal, prominence=prominence)[0], len(signal) - 1], []
     for before, top, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
         drops = signal[top] - signal[before : top + 1][::-1], signal[top] - signal[top : after + 1]
         # Nobody goes much further back than to where they came from.

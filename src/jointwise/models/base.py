@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from jointwise.data import Clip, Facts, LazyClips
 from jointwise.data.dataset import as_column
@@ -21,6 +19,7 @@ from jointwise.models.examples import Examples
 from jointwise.models.familiarity import FAR, Familiarity, faded, is_unfamiliar
 from jointwise.models.inputs import Clips, as_clips, as_weights
 from jointwise.models.labels import Labels
+from jointwise.models.scikit import Estimator
 from jointwise.models.training import Training, map_blocks, prepare_all
 from jointwise.parallel import limited_to
 from jointwise.prepare import Preparation
@@ -35,7 +34,7 @@ CLASSIFIER_STATE = (
 """What a model file stores of every classifier."""
 
 
-class Recogniser:
+class Recogniser(Estimator):
     """What classifiers and detectors share. Both label cut clips, and both work in ``segment`` and ``Stream``.
 
     Attributes:
@@ -60,7 +59,7 @@ class Recogniser:
 
     def as_clips(self, X: Clips) -> Sequence[Clip]:
         """Clips or plain arrays, with whatever they leave open taken from the training clips."""
-        check_is_fitted(self)
+        self.check_fitted()
         clips = as_clips(X, ReadOptions(trained=self.facts_))
         if not isinstance(clips, LazyClips):
             self.preparation_.check_pace(clips)
@@ -116,12 +115,12 @@ class Recogniser:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, which ``jointwise.load_model`` reads."""
-        check_is_fitted(self)
+        self.check_fitted()
         write_model(self, path)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
+class ClipClassifier(Recogniser, ClipEstimator):
     """The base of all classifiers. Its parameters are those of ``ClipEstimator``."""
 
     completes_poses: ClassVar[bool] = True
@@ -134,7 +133,7 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
         self,
         X: Clips,
         y: Sequence[Any],
-        groups: Sequence[Any] | None = None,
+        groups: Sequence[Any] | np.ndarray | None = None,
         sample_weight: Sequence[float] | None = None,
     ) -> Self:
         """Learn from labelled clips.
@@ -205,6 +204,12 @@ class ClipClassifier(Recogniser, ClassifierMixin, ClipEstimator):
     def similarities(self, poses: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """``(clips, kept)`` kernel values with the training clips that the model keeps, and those clips' indices."""
         return np.empty((len(poses), 0)), np.empty(0, dtype=np.int64)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, TargetTags
+
+        kind = {"estimator_type": "classifier", "classifier_tags": ClassifierTags()}
+        return replace(super().__sklearn_tags__(), target_tags=TargetTags(required=True), **kind)
 
     def _fit(self, training: Training) -> None:
         """Learn, and call ``_calibrate``."""

@@ -6,8 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+import scipy
 
 from jointwise.data.groups import assign_folds, tied_groups
 from jointwise.store.parts import stored
@@ -35,8 +34,8 @@ class Calibration:
         # The rule of succession: n right answers in a row do not justify more than (n + 1) / (n + 2).
         doubt = 1 / (clips + 2)
         targets = np.where(np.arange(classes) == codes[:, None], 1 - doubt, doubt / (classes - 1))
-        best = minimize_scalar(
-            lambda power: -(targets * log_softmax(np.exp(power) * scores, axis=1)).sum(),
+        best = scipy.optimize.minimize_scalar(
+            lambda power: -(targets * scipy.special.log_softmax(np.exp(power) * scores, axis=1)).sum(),
             bounds=(-1, 5),
             method="bounded",
             options={"xatol": 0.01},
@@ -44,7 +43,8 @@ class Calibration:
         return cls(float(np.exp(best.x)), float(np.quantile(scores.max(axis=1), _UNKNOWN_SHARE)))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(self.inverse_temperature * scores.astype(np.float64), axis=-1)
+        odds = np.exp(self.inverse_temperature * (scores.astype(np.float64) - scores.max(axis=-1, keepdims=True)))
+        return odds / odds.sum(axis=-1, keepdims=True)
 
 
 @stored("estimate", "recalls by_group")

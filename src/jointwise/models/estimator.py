@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from jointwise.data import Clip, JointwiseError, Skeleton
 from jointwise.data.clip import MIN_CONFIDENCE
 from jointwise.io.read import make_options
 from jointwise.models.inputs import Clips, as_clips
+from jointwise.models.scikit import Estimator
 from jointwise.models.training import learn_preparation
 from jointwise.prepare import Selection
 
@@ -21,7 +20,7 @@ PARAMETERS = "skeleton fps up channels joints exclude min_confidence people acto
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class ClipEstimator(BaseEstimator):
+class ClipEstimator(Estimator):
     """An estimator that takes a list of clips, or of plain arrays.
 
     Attributes:
@@ -67,9 +66,3 @@ class ClipEstimator(BaseEstimator):
         if not isinstance(self.random_state, int | np.integer | None):
             raise JointwiseError(f"random_state must be a whole number or None, not {type(self.random_state).__name__}")
         return np.random.default_rng(self.random_state)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
-        return tags

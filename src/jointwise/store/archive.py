@@ -6,7 +6,7 @@ Nothing in it is pickled. It holds plain values, arrays, and the parts that are 
 import json
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -51,8 +51,8 @@ def is_model_file(path: Path) -> bool:
     return False
 
 
-def read_model(path: str | os.PathLike[str]) -> Any:
-    """Read a model of this or any earlier format."""
+def read_model(path: str | os.PathLike[str], register_parts: Callable[[str], object]) -> Any:
+    """Read a model of this or any earlier format. ``register_parts`` is first called with the model's tag."""
     if not Path(path).is_file():
         raise JointwiseError(f"{path}: no such model file; make one with jointwise train")
     try:
@@ -63,6 +63,7 @@ def read_model(path: str | os.PathLike[str]) -> Any:
             model = description["model"]
             for older in range(description["version"], FORMAT_VERSION):
                 model = FORMAT_MIGRATIONS[older](model)
+            register_parts(model["tag"])
             return _decode(model, archive)
     except _TooNew as error:
         raise JointwiseError(f"{path}: saved by a newer jointwise ({error}); upgrade jointwise") from None

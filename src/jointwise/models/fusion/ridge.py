@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack, solve
+import scipy
 
 from jointwise.data import JointwiseError
 from jointwise.models.calibration import class_weights
@@ -35,7 +35,7 @@ class Nystroem:
         """``(inducing points, outputs)`` for the rows so far, or for all but one fold's."""
         used = (np.arange(len(self._left)) != without).astype(np.float64)
         left, right = (np.tensordot(used, sums, 1) for sums in (self._left, self._right))
-        return solve(self._penalty + left, right, assume_a="sym")
+        return scipy.linalg.solve(self._penalty + left, right, assume_a="sym")
 
 
 class Holdout:
@@ -68,8 +68,8 @@ class Ridge:
         system = kernel.astype(np.float32)
         system.flat[:: len(system) + 1] += penalty_for(kernel, ridge) / holdout.weights
         # The transpose of a symmetric matrix is itself in LAPACK's column order, so nothing is copied.
-        factor, failed = lapack.spotrf(system.T, overwrite_a=True)
-        upper, failed = (factor, failed) if failed else lapack.spotri(factor, overwrite_c=True)
+        factor, failed = scipy.linalg.lapack.spotrf(system.T, overwrite_a=True)
+        upper, failed = (factor, failed) if failed else scipy.linalg.lapack.spotri(factor, overwrite_c=True)
         if failed or not np.isfinite(upper.diagonal()).all():
             raise JointwiseError("the clips' features give no solvable system; check the clips with jointwise inspect")
         self.inverse = upper + upper.T

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from jointwise.data import Clip
 from jointwise.features.fusion import DescriptorBank
@@ -51,13 +50,13 @@ class ActionFeatures(TransformerMixin, ClipEstimator):
 
     def transform(self, X: Clips) -> np.ndarray:
         """``(clips, features)`` float32 values."""
-        check_is_fitted(self)
+        self.check_fitted()
         rows = map_blocks(self._rows, as_clips(X, ReadOptions(trained=self.preparation_.facts)), self.n_jobs)
         return np.concatenate(rows) if rows else self._rows([])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """A name for each column: what its descriptor tells, and its number in it."""
-        check_is_fitted(self)
+        self.check_fitted()
         pairs = zip(self.bank_.descriptors, self.widths_, strict=True)
         return np.array([f"{each.meaning} {at}" for each, width in pairs for at in range(width)], dtype=object)
 

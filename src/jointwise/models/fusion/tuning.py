@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from jointwise.models.fusion.ridge import Holdout, Ridge
 from jointwise.store.parts import stored
@@ -52,7 +52,7 @@ class _Merit:
         self.rival = np.arange(scores.shape[1]) == wrong.argmax(axis=1)[:, None]
         self.margins = scores[self.own > 0] - wrong.max(axis=1)
         self.typical = shares @ np.abs(self.margins) + 1e-9
-        self.each = expit(_STEEPNESS * self.margins / self.typical)
+        self.each = scipy.special.expit(_STEEPNESS * self.margins / self.typical)
 
     def gain_over(self, other: _Merit, caution: float) -> float:
         """The improvement, less ``caution`` standard errors."""

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+import scipy
 from platformdirs import user_cache_path
-from scipy.special import log_softmax
 
 from jointwise.data import JointwiseError
 from jointwise.features.maps import planes_of
@@ -105,9 +105,9 @@ class JTMClassifier(ClipClassifier):
                 prediction_maps(pose, self.preparation_.skeleton, self._planes, self.recipe_) for pose in poses[block]
             ]
             logits = networks.logits(np.concatenate(views)).astype(np.float64)
-            each = log_softmax(logits.reshape(len(views), -1, len(self.classes_)), axis=2)
+            each = scipy.special.log_softmax(logits.reshape(len(views), -1, len(self.classes_)), axis=2)
             fused = each.mean(axis=1) if self.recipe_.fusion == "product" else np.logaddexp.reduce(each, axis=1)
-            scores.append(log_softmax(fused, axis=1))
+            scores.append(scipy.special.log_softmax(fused, axis=1))
         return np.concatenate(scores)
 
     @property
@@ -141,4 +141,4 @@ class JTMClassifier(ClipClassifier):
         return self._networks
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_networks"}
+        return {name: value for name, value in vars(self).items() if name != "_networks"}

@@ -1,7 +1,7 @@
 """The maps that a network sees: from chosen angles at prediction, and from random ones in training."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from jointwise.data import Skeleton
 from jointwise.features.maps import draw_maps
@@ -13,7 +13,7 @@ _LARGEST_TURNS = (10, 25, 6)  # degrees about x, y and z
 
 def _rotated(poses: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     dims = poses.shape[3]
-    rotation = Rotation.from_euler("xyz", degrees, degrees=True).as_matrix()[:dims, :dims]
+    rotation = scipy.spatial.transform.Rotation.from_euler("xyz", degrees, degrees=True).as_matrix()[:dims, :dims]
     return poses @ rotation.T.astype(np.float32)
 
 
