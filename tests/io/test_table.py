@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from jointwise.data import PRESETS, JointwiseError, JointwiseWarning
 from jointwise.io.options import ReadOptions
+from jointwise.io.parsing.tables import blocks
 from jointwise.io.poses.table import label_segments
 from jointwise.io.read import is_clip, read, read_clips
 from tests.io.pose_tables import JOINTS, columns, flat, long_rows, poses, save, wide_rows
@@ -83,6 +84,33 @@ def test_a_table_as_saved_gives_the_clean_result(table, rows_of, name, separator
     rows = [["Trial 3, left side"], [], ["", *header], ["", *units], *([index, *row] for index, row in enumerate(body))]
     rows.insert(6, [""] * len(header))
     assert_array_equal(read(table(rows, name, separator=separator, decimal=decimal)).positions, POSES)
+
+
+@pytest.mark.parametrize("leading", [{"": range(6)}, {"label": ["walk"] * 6}, {"frame": range(6)}])
+@pytest.mark.parametrize("words", [["Total"], ["Mean:", "SD", "min", "max"]])
+@pytest.mark.parametrize("gap", [0, 1])
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_totals_at_the_foot_are_no_frames(table, monkeypatch, leading, words, gap, in_blocks):
+    if in_blocks:
+        monkeypatch.setattr(blocks, "_FEWEST_BYTES", 0)
+    foot = [[""] * 9] * gap + [[word, *flat(POSES.sum(axis=0))[0]] for word in words]
+    assert_array_equal(read(table([*beside(**leading), *foot])).positions, POSES)
+
+
+def test_totals_do_not_hide_the_frame_column_of_a_table_without_a_header(table):
+    positions = poses(joints=17)
+    rows = [[frame, *row] for frame, row in enumerate(flat(positions))]
+    assert_array_equal(read(table([*rows, ["Total", *rows[0][1:]]])).positions, positions)
+
+
+@pytest.mark.parametrize("labels", [["walk"] * 4 + ["count"] * 2, ["count"] + ["walk"] * 4 + ["count"]])
+def test_a_label_that_is_named_like_a_total_keeps_its_frames(table, labels):
+    assert_array_equal(read(table(beside(label=labels))).positions, POSES)
+
+
+@pytest.mark.parametrize("rows", [beside(label=["walk"] * 6), [row[2:] for row in long_rows(POSES)]])
+def test_a_code_fence_is_no_frame_and_no_joint(table, rows):
+    assert_array_equal(read(table([["```csv"], *rows, ["```"]])).positions, POSES)
 
 
 def test_joints_named_in_a_row_above_their_axes(table):
@@ -278,7 +306,7 @@ def test_a_person_upside_down_throughout_reverses_up_with_a_warning(table):
         ([[*HEADER, "nose_z"], [1] * 9], "no column holds left_wrist z"),
         ([[*HEADER, "nose_x"], [1] * 9], "several columns hold nose x"),
         (beside(frame=[0, 1, 2, 0, 1, 2]), "line 5: an earlier row has the same frame"),
-        (beside(frame=[0, 1, 2, 3, 4, "Total"]), "line 7: 'Total' is no frame"),
+        (beside(frame=[0, 1, 2, 3, 4, "last"]), "line 7: 'last' is no frame"),
         (beside(frame=[0, 1, 2, 3, 4, 10**12]), "spread over frames"),
         (beside(time=[0, 0.1, 0.2, 0, 0.1, 0.2]), "line 5: time runs backwards"),
         ([*long_rows(POSES), long_rows(POSES)[1]], "same frame and joint"),

@@ -53,6 +53,18 @@ def test_write_then_read_gives_the_clip_back(tmp_path, name, format, write, shap
     assert clip.people == 1 or clip.person_ids == ("p0", "p1", "p2")[: clip.people]
 
 
+@pytest.mark.parametrize(
+    ("name", "write", "shape"),
+    [(name, write, shape) for name, _, write, shape in FILES if name.endswith((".csv", ".tsv", ".trc"))],
+)
+@pytest.mark.parametrize(("above", "below"), [("```\n", "```\n"), ("", "Total\n")])
+@pytest.mark.filterwarnings("error")
+def test_a_code_fence_or_a_total_changes_nothing(tmp_path, name, write, shape, above, below):
+    path = write(tmp_path / name, positions := poses(**shape))
+    path.write_text(above + path.read_text() + below)
+    assert_array_equal(read(path).positions, positions)
+
+
 @every_file
 @pytest.mark.filterwarnings("ignore::jointwise.data.JointwiseWarning")
 def test_damaged_bytes_give_only_our_error(tmp_path, name, format, write, shape):

@@ -28,6 +28,7 @@ _PARQUET_CELLS_AT_ONCE = 200_000
 _SEPARATORS = "\t;,|"  # of two that fit equally, the first
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+([eE][+-]?\d+)?\s*([;\t]|$))")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_CODE_FENCE = re.compile(r"\s*(```+|~~~+)\w*\s*")  # round a table that was copied from Markdown
 # Text that a spreadsheet would run as a formula, behind any apostrophes that already guard it.
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -141,7 +142,8 @@ def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             # Strict, or a quote that is never closed would swallow the rest of the file.
             reader = csv.reader(chain(top, file), delimiter=separator, skipinitialspace=True, strict=True)
             for cells in reader:
-                yield line, cells
+                if not (cells and _CODE_FENCE.fullmatch(cells[0])) or any(cells[1:]):
+                    yield line, cells
                 line = reader.line_num + 1
     except UnicodeDecodeError as error:
         raise JointwiseError(f'{path}: its text is damaged; save it again as UTF-8 ("CSV UTF-8" in Excel)') from error

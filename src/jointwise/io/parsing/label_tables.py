@@ -1,24 +1,21 @@
 """The named columns of manifests and label tables."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from jointwise.data import JointwiseError
-from jointwise.io.parsing.cells import Row, column_key
+from jointwise.io.parsing.cells import Row
 from jointwise.io.parsing.errors import Faults
 from jointwise.io.parsing.label_times import is_time
+from jointwise.io.parsing.totals import without_totals
 
 # Names as `column_key` folds them, the preferred first.
 LABEL = ("label", "class", "action", "behavior", "behaviour", "activity", "gesture", "exercise", "classname")
 LOOSE_LABEL = (*LABEL, "annotation", "category", "event", "type")
 PERSON = ("person", "personid", "individual", "actor", "track", "trackid")
 ANNOTATOR = ("annotator", "experimenter", "rater", "observer", "coder", "scorer", "labeller", "labeler")
-
-_TOTAL = re.compile(r"(grand|sub)?totals?(time|duration|count|seconds|frames)?|gesamt")
-_STATISTIC = re.compile(r"sum|summe|mean|average|median|count")
 
 _Parsed = TypeVar("_Parsed")
 
@@ -88,21 +85,3 @@ def without_titles(rows: Sequence[Row]) -> Sequence[Row]:
     """The rows of a table that has no header: from the first that holds a time, and without totals."""
     first = next((at for at, row in enumerate(rows) if any(map(is_time, row.cells))), 0)
     return without_totals(rows[first:])
-
-
-def without_totals(rows: Sequence[Row]) -> Sequence[Row]:
-    """Without the rows at the foot that sum up the others: a word such as ``Total``, and then only numbers."""
-    end = len(rows)
-    while end > 1 and _is_total(rows[end - 1], above=rows[end - 2]):
-        end -= 1
-    # A tier, a person or a behaviour that has such a name has it further up too.
-    used = {cell for row in rows[:end] for cell in row.cells} if end < len(rows) else set()
-    return [*rows[:end], *(row for row in rows[end:] if next(filter(None, row.cells)) in used)]
-
-
-def _is_total(row: Row, above: Row) -> bool:
-    word, *others = [cell for cell in row.cells if cell] or [""]
-    if not all(is_time(cell) or cell.startswith("=") for cell in others):
-        return False
-    has_gaps = len(others) + 1 < max(len(row.cells), len(above.cells))
-    return bool(_TOTAL.fullmatch(column_key(word)) or (has_gaps and _STATISTIC.fullmatch(column_key(word))))

@@ -11,6 +11,7 @@ from jointwise.io.parsing.numbering import Numbering
 from jointwise.io.parsing.reader import Format
 from jointwise.io.parsing.tables.clips import table_clips, table_top
 from jointwise.io.parsing.tables.columns import is_missing
+from jointwise.io.parsing.totals import without_pose_totals
 
 _ROWS_SAMPLED = 50
 
@@ -20,7 +21,7 @@ def _recognises(path: Path) -> bool:
 
 
 def _read(path: Path, options: ReadOptions) -> list[Clip]:
-    rows = iter_rows(path)
+    rows = without_pose_totals(iter_rows(path))
     settings: dict[str, Row] = {}
     first: list[Row] = []
     for row in rows:

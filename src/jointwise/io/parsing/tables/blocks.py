@@ -10,6 +10,7 @@ import numpy as np
 from jointwise.io.parsing.cells import top_lines
 from jointwise.io.parsing.tables.columns import Columns, TextColumn
 from jointwise.io.parsing.text import has_suffix, open_text
+from jointwise.io.parsing.totals import statistic_in
 
 _FEWEST_BYTES = 1 << 19  # a smaller table is read sooner than pandas is imported
 _CELLS_AT_ONCE = 1 << 20
@@ -38,14 +39,17 @@ def read_blocks(
 
 
 def _separators(path: Path, first_line: int) -> tuple[str, int]:
-    """The separator, and how often it stands in the rows. ValueError if counting would not show their widths."""
+    """The separator, and how often it stands in the rows. ValueError if they are not all plain rows of poses."""
     with open_text(path) as file:
         top, separator = top_lines(file)
-        count = 0
+        count, foot = 0, ""
         for text in chain(top[first_line - 1 :], iter(partial(file.read, _CHARACTERS_AT_ONCE), "")):
             if '"' in text or "#" in text or "\0" in text or separator == " " or first_line > len(top):
                 raise ValueError("it has quotes or comments, or spaces between its cells")
             count += text.count(separator)
+            foot = foot[-_CHARACTERS_AT_ONCE:] + text
+    if any(statistic_in(map(str.strip, line.split(separator))) for line in foot.splitlines()[-1:]):
+        raise ValueError("it may end in totals")
     return separator, count
 
 

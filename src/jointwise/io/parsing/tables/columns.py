@@ -12,6 +12,7 @@ import numpy as np
 from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
 from jointwise.io.parsing.cells import Row, name_key
+from jointwise.io.parsing.totals import without_pose_totals
 
 _MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
 _EXACT_DIGITS = 16
@@ -86,7 +87,7 @@ def is_missing(cell: str) -> bool:
 def read_columns(
     path: Path, rows: Iterable[Row], width: int, numeric: Sequence[int], roles: Mapping[str, int]
 ) -> Columns:
-    """Collect the rows below a header.
+    """Collect the rows below a header, without any totals at the foot.
 
     Args:
         path: The table, for messages.
@@ -99,7 +100,7 @@ def read_columns(
     texts: list[tuple[int, dict[str, int], array[int]]] = [(column, {}, array("i")) for column in roles.values()]
     pick, needed = itemgetter(*numeric), max(*numeric, *roles.values()) + 1
     parser = _NumberParser(path, numeric)
-    for line, cells in rows:
+    for line, cells in without_pose_totals(rows):
         if cells[0].startswith("# "):
             continue
         if len(cells) < needed:

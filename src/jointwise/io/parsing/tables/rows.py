@@ -16,6 +16,7 @@ from jointwise.io.parsing.tables.columns import Columns, read_columns
 from jointwise.io.parsing.tables.holistic import with_parts_in_joints
 from jointwise.io.parsing.tables.schema import Schema
 from jointwise.io.parsing.tables.times import row_times
+from jointwise.io.parsing.totals import without_pose_totals
 
 _IMAGE_NAME = re.compile(r"(?i).*\.(png|jpe?g|bmp|tiff?|webp)")
 _FRAME_FILE = re.compile(r"(?:.*[/\\])?[^\W\d][^\d/\\]*(\d+)(?:\.[A-Za-z]+)?|(\d+)\.[A-Za-z]+")
@@ -36,7 +37,7 @@ def _rows_below(path: Path, schema: Schema) -> Iterator[Row]:
     counts_frames = not schema.roles.keys().isdisjoint({"frame", "time", "joint", "person", "clip"})
     rows = iter_rows(path) if counts_frames else iter_rows(path, empty_width=max(schema.numeric) + 1)
     body = dropwhile(lambda row: row.line < schema.first_line, rows)
-    return body if counts_frames else _with_empty_frames(path, body)
+    return body if counts_frames else _with_empty_frames(path, without_pose_totals(body))
 
 
 def _with_empty_frames(path: Path, rows: Iterator[Row]) -> Iterator[Row]:

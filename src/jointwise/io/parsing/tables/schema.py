@@ -11,6 +11,7 @@ from jointwise.io.parsing.cells import Row, column_key, is_number, parse_number
 from jointwise.io.parsing.tables.columns import is_missing
 from jointwise.io.parsing.tables.coordinates import Coordinate
 from jointwise.io.parsing.tables.names import coordinates_in, roles_in, vague_joint_column
+from jointwise.io.parsing.totals import without_pose_totals
 
 _FEWEST_UNNAMED_VALUES = 8  # label files have fewer numbers in a row
 _LONGEST_FRAME_STEP = 3
@@ -40,6 +41,7 @@ class Schema:
 
 def find_schema(top: Sequence[Row]) -> Schema | None:
     """The schema that a table's first rows show; None if they show no poses."""
+    top = list(without_pose_totals(top))
     for at, row in enumerate(top):
         below = top[at + 1 :]
         if schema := _named(_names(row, top[at - 1] if at else None), row, below) or _numbered(row, below):
