@@ -2,12 +2,17 @@ import numpy as np
 import pytest
 
 from jointwise import JointwiseError
-from jointwise.video.decoding import Video, rgb_frames
+from jointwise.video.decoding import Video
 from tests.video.filming import film
 
 UPRIGHT = np.zeros((32, 64, 3), np.uint8)
 UPRIGHT[:16, :16] = 255, 0, 0
 NOISE = list(np.random.default_rng(0).integers(0, 255, (75, 32, 32, 3), np.uint8))
+
+
+def rgb_frames(path):
+    with Video.open(path) as video:
+        return [(frame.time, frame.rgb()) for frame in video]
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

@@ -186,10 +186,3 @@ def _stated_duration(container: Any, stream: Any) -> float:
         return 3600 * hours + 60 * minutes + seconds - (container.start_time or 0) / 1e6
     except (KeyError, ValueError):
         return (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0.0
-
-
-def rgb_frames(path: str | os.PathLike[str]) -> Iterator[tuple[float, np.ndarray]]:
-    """Each frame's time and upright uint8 ``(height, width, 3)`` image: one for each row of the video's clip."""
-    with Video.open(path) as video:
-        for frame in video:
-            yield frame.time, frame.rgb()
