@@ -1,1 +1,1 @@
-"""Reading and writing: a module a file format, manifests, label files and the model file."""
+"""Reading and writing: a module a file format, and the manifests and folders that make data sets of them."""

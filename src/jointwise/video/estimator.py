@@ -39,7 +39,10 @@ class Estimator:
         seen = self._follower.follow(image, frame.time)
         people = self._with_hands(image, seen) if self._hand_model else {at: one.joints for at, one in seen.items()}
         x_scale, y_scale = np.divide(frame.size, image.shape[1::-1])
-        return {number: _checked(joints * [x_scale, y_scale, x_scale, 1], frame) for number, joints in people.items()}
+        return {
+            number: _doubting_outside(joints * [x_scale, y_scale, x_scale, 1], frame)
+            for number, joints in people.items()
+        }
 
     def _with_hands(self, image: np.ndarray, bodies: dict[int, Sighting]) -> People:
         assert self._hand_model is not None
@@ -58,7 +61,7 @@ class Estimator:
         return people
 
 
-def _checked(joints: np.ndarray, frame: Frame) -> np.ndarray:
+def _doubting_outside(joints: np.ndarray, frame: Frame) -> np.ndarray:
     """The networks place joints beyond the picture too, and are often sure of them."""
     outside = ((joints[:, :2] < 0) | (joints[:, :2] > frame.size)).any(axis=1)
     joints[outside, 3] = np.minimum(joints[outside, 3], _OUTSIDE_CONFIDENCE)

@@ -54,7 +54,7 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def name_key(name: str) -> str:
+def spelling_key(name: str) -> str:
     """One spelling of a joint's or a person's name: ``Anna``, ``anna`` and ``anna.`` are one, as are 3 and 3.0."""
     return re.sub(r"(?<=\d)\.0$|\.$", "", unicodedata.normalize("NFKC", name).casefold().strip())
 

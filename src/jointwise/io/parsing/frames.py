@@ -8,7 +8,7 @@ import numpy as np
 from jointwise.data import Clip, JointwiseError, Skeleton
 from jointwise.io.options import ReadOptions
 from jointwise.io.parsing.assembly import check_size, make_clip
-from jointwise.io.parsing.cells import name_key
+from jointwise.io.parsing.cells import spelling_key
 from jointwise.io.parsing.channels import channel_count, channels_of, looks_normalised, split_channels
 from jointwise.io.parsing.frame_names import Place
 from jointwise.io.parsing.numbering import AS_FOUND, Numbering, Times
@@ -190,7 +190,7 @@ def _joint_columns(
     if None in name_lists:
         return None, dict.fromkeys(name_lists, slice(None))
     longest_first = sorted(filter(None, name_lists), key=len, reverse=True)
-    keys = {names: list(map(name_key, names)) for names in longest_first}
+    keys = {names: list(map(spelling_key, names)) for names in longest_first}
     if any(len(set(each)) < len(each) for each in keys.values()):
         raise JointwiseError(f"{source}: a joint is named twice for one person; give each joint its own name")
     spellings: dict[str, str] = {}

@@ -11,7 +11,7 @@ import numpy as np
 
 from jointwise.data import JointwiseError
 from jointwise.data.errors import warn
-from jointwise.io.parsing.cells import Row, name_key
+from jointwise.io.parsing.cells import Row, spelling_key
 from jointwise.io.parsing.totals import without_pose_totals
 
 _MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
@@ -39,7 +39,7 @@ class TextColumn:
     def merged(self) -> "TextColumn":
         """The column with cells that differ only in case or the like merged, under their first spelling."""
         first: dict[str, int] = {}
-        merged = np.array([first.setdefault(name_key(cell), code) for code, cell in enumerate(self.distinct)])
+        merged = np.array([first.setdefault(spelling_key(cell), code) for code, cell in enumerate(self.distinct)])
         return self if len(first) == len(self.distinct) else TextColumn.of(self.distinct, merged[self.codes])
 
 

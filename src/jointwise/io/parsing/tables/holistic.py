@@ -6,7 +6,7 @@ import numpy as np
 
 from jointwise.data import PRESETS
 from jointwise.data.presets import with_hands
-from jointwise.io.parsing.cells import name_key
+from jointwise.io.parsing.cells import spelling_key
 from jointwise.io.parsing.tables.columns import Columns, TextColumn
 from jointwise.io.parsing.tables.coordinates import Poses
 
@@ -29,7 +29,7 @@ def with_parts_in_joints(columns: Columns) -> Columns:
     parts, joints = columns.texts.pop("part", None), columns.texts.get("joint")
     if parts is None or joints is None or len(parts.distinct) == 1:
         return columns
-    known = [re.fullmatch(_PART, name_key(part)) for part in parts.distinct]
+    known = [re.fullmatch(_PART, spelling_key(part)) for part in parts.distinct]
     if not any(known):
         return columns
     prefixes = [match[1] if match else part for match, part in zip(known, parts.distinct, strict=True)]
