@@ -101,6 +101,20 @@ def test_recordings_get_true_and_found_timelines(opened):
     assert page.locator("rect.found").count() > 12
 
 
+def test_timelines_keep_to_the_labelled_time_and_bouts_say_where_they_are(opened):
+    *training, test = [synthetic_recording(["squat", "march"] * 3, seed=seed) for seed in range(4)]
+    test = replace(test, span=[(30, 150), (210, 330)])
+    test = replace(test, segments=tuple(test.within_spans(test.segments)))
+    evaluation = jw.evaluate(jw.Dataset.from_recordings(training), test=jw.Dataset.from_recordings([test]))
+    page = opened(report.evaluation_page(evaluation))
+    expect(page.locator("main")).to_contain_text("trained on 18 bouts")
+    expect(page.locator("summary").first).to_contain_text("8 s labelled")
+    assert page.locator(".ends span").all_inner_texts() == ["1 s", "11 s"]
+    assert [float(page.locator("rect.unlabelled").first.get_attribute(name)) for name in ("x", "width")] == [40, 20]
+    page.locator(".confusion button").first.click()
+    expect(page.locator("dialog figcaption").first).to_contain_text(re.compile(r"\(frames \d+ to \d+\)"))
+
+
 def test_clips_and_results_show_themselves_in_notebooks(opened, evaluation, model, unseen):
     shown = (unseen.clips[0], jw.explain(model, unseen.clips[0]), evaluation)
     frames = opened("".join(each._repr_html_() for each in shown)).locator("iframe")

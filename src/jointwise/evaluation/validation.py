@@ -68,7 +68,7 @@ def evaluate(
             )
         splits, protocol = (
             [Split("test", dataset, test)],
-            f"trained on {len(dataset)} clips, tested on {len(test)} others",
+            f"trained on {len(dataset)} {'bouts' if dataset.recordings else 'clips'}, tested on {len(test)} others",
         )
         protocol += f", leaving out {len(shared)} that training had" if shared else ""
     return replace(run_splits(classifier, splits, protocol, explain=explain), left_out=len(shared))

@@ -36,7 +36,9 @@ class _Gallery:
         return outcome.clips[at]
 
     def name(self, row: int) -> str:
-        return self.names[self.clip(row).name]
+        """For a bout, also where it lies in its recording, so that its label can be found and mended."""
+        clip = self.clip(row)
+        return self.names[clip.name] + clip.title.removeprefix(clip.name)
 
     def add(self, row: int) -> list[int]:
         """The index of a test clip among the packed ones, or nothing if there is no room."""
@@ -108,11 +110,21 @@ def _weakest_first(shares: dict[str, float]) -> list[tuple[str, float]]:
 
 
 def _timeline(name: str, recording: Recording, found: Sequence[Segment]) -> dict[str, Any]:
-    frames, edges = recording.clip.frames, recording.clip.frame_edges()
+    """Bars in percent of the time from the first labelled frame to the last. The rest was not scored."""
+    clip, edges = recording.clip, recording.clip.frame_edges()
+    spans = np.clip(recording.spans, clip.first_frame, clip.end_frame)
+    first, end = spans[0, 0], spans[-1, 1]
+    scale = 100 / max(end - first, 1)
     rows: dict[str, list[tuple[str, float, float]]] = defaultdict(list)
     for kind, segments in (("true", recording.segments), ("found", found)):
         for segment in segments[:_MOST_BARS]:
-            start = segment.start_frame - recording.clip.first_frame
-            rows[segment.label].append((kind, 100 * start / frames, 100 * segment.frames / frames))
-    length = f"{frames} frames" if edges is None else f"{edges[-1] - edges[0]:.0f} s"
-    return {"name": name, "length": length, "rows": sorted(rows.items())[:MOST_CLASSES]}
+            rows[segment.label].append((kind, scale * (segment.start_frame - first), scale * segment.frames))
+    times, unit = (spans, "frames") if edges is None else (edges[spans - clip.first_frame], "s")
+    gaps = spans.ravel()[1:-1].reshape(-1, 2)[:_MOST_BARS]
+    return {
+        "name": name,
+        "length": f"{np.diff(times).sum():.0f} {unit} labelled",
+        "ends": [f"{time:.0f} {unit}" for time in (times[0, 0], times[-1, 1])],
+        "gaps": [(scale * (start - first), scale * (stop - start)) for start, stop in gaps],
+        "rows": sorted(rows.items())[:MOST_CLASSES],
+    }
