@@ -43,6 +43,14 @@ def test_labels_stay_text_in_tables_and_figures(run, here):
     assert r"$\x$" in (here / "t.svg").read_text()
 
 
+def test_inspect_speaks_of_bouts_and_says_where_a_bad_one_is(run, here):
+    rows = "session.npz,squat,a,30,90", "session.npz,squat,a,100,103"
+    (here / "m.csv").write_text("\n".join(["path,label,animal,start_frame,end_frame", *rows]))
+    said = " ".join(run("inspect", "m.csv").out.split())
+    for words in ("recordings 1 bouts 2", "individuals 1", "Bouts by class", "session.npz (frames 100 to 103)"):
+        assert words in said
+
+
 def test_evaluate_scores_segments(run, here):
     header, *rows = (here / "recordings.csv").read_text("utf-8-sig").splitlines()
     (here / "train.csv").write_text("\n".join([header, *rows[:64]]))

@@ -65,6 +65,7 @@ def describe_dataset(dataset: Dataset) -> dict[str, Any]:
         dict(sorted(Counter(filter(None, column or ())).items())) for column in (dataset.labels, dataset.subjects)
     )
     return describe(clips) | {
+        "recordings": len(dataset.recordings),
         "clips": len(dataset),
         "classes": classes,
         "subjects": subjects,
@@ -75,13 +76,13 @@ def describe_dataset(dataset: Dataset) -> dict[str, Any]:
 def problems(clips: Sequence[Clip], labels: Sequence[str] = ()) -> list[str]:
     """What would spoil training, each in a sentence."""
     found = []
-    if empty := [clip.name for clip in clips if clip.is_empty]:
+    if empty := [clip.title for clip in clips if clip.is_empty]:
         found.append(f"nobody is in {listed(empty)}")
-    if short := [clip.name for clip in clips if clip.frames < _SHORT_FRAMES]:
+    if short := [clip.title for clip in clips if clip.frames < _SHORT_FRAMES]:
         found.append(f"very short, under {_SHORT_FRAMES} frames: {listed(short)}")
     twins = defaultdict(list)
     for clip in clips:
-        twins[clip.fingerprint].append(clip.name)
+        twins[clip.fingerprint].append(clip.title)
     found += [f"duplicates of each other: {listed(names)}" for key, names in twins.items() if key and len(names) > 1]
     kinds = {
         "skeletons": [f"{clip.skeleton.name} ({clip.joints} joints, {clip.dims}D)" for clip in clips],

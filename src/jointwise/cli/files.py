@@ -29,19 +29,21 @@ def inspect(
     if as_json:
         say_json(facts)
         return
+    clips = "bouts" if facts.get("recordings") else "clips"
+    words = {"clips": clips, "first_frame": "first frame", "people": "individuals"}
     shown = [
-        (name, facts[name])
-        for name in ("format", "clips", "frames", "first_frame", "people", "joints", "dims")
+        (words.get(name, name), facts[name])
+        for name in ("format", "recordings", "clips", "frames", "first_frame", "people", "joints", "dims")
         if facts.get(name)
     ]
-    say_table([(name.replace("_", " "), value) for name, value in shown] + [("missing", f"{facts['missing']:.1%}")])
+    say_table([*shown, ("missing", f"{facts['missing']:.1%}")])
     say("Facts:")
     say_facts(facts["facts"])
     often = sorted((item for item in facts["missing_by_joint"].items() if item[1] >= 0.005), key=lambda item: -item[1])
     lists = {
         "Missing by joint": [(joint, f"{share:.0%}") for joint, share in often],
-        "Clips a class": list(facts.get("classes", {}).items()),
-        f"Clips a {facts.get('grouped_by')}": list(facts.get("subjects", {}).items()),
+        f"{clips.title()} by class": list(facts.get("classes", {}).items()),
+        f"{clips.title()} by {facts.get('grouped_by')}": list(facts.get("subjects", {}).items()),
         "Problems": [(problem,) for problem in facts["problems"]],
     }
     for title, rows in lists.items():
