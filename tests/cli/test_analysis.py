@@ -73,6 +73,12 @@ def test_suggestions_go_where_the_model_is_unsure_and_nothing_is_labelled(detect
         jw.suggest(detector, [plain])
 
 
+def test_a_recording_that_is_given_again_without_its_labels_is_suggested_once(detector):
+    whole = synthetic_recording(["squat"] * 12, seed=11)
+    half = replace(whole, segments=whole.segments[:1], span=(0, 450))
+    assert jw.suggest(detector, [whole.clip, half], seconds=60) == [[], *jw.suggest(detector, [half], seconds=60)]
+
+
 def test_suggest_writes_its_spans(run, here):
     assert run("suggest", "detector.jw", "session.npz", "-o", "next.csv", "--seconds", 10).status == 0
     (span,) = pd.read_csv("next.csv").itertuples()

@@ -38,7 +38,7 @@ def suggest(model: Recogniser, recordings: Sequence[Recording | Clip], seconds: 
     Args:
         model: Any fitted model.
         recordings: The labelled time of a ``Recording`` is passed over. If it has spans and no labels, the choice
-            is made inside its spans.
+            is made inside its spans. One that is given twice counts once, with its labels.
         seconds: How much to choose in all.
     """
     if not (math.isfinite(seconds) and seconds > 0):
@@ -51,7 +51,7 @@ def suggest(model: Recogniser, recordings: Sequence[Recording | Clip], seconds: 
         length = max(int(seconds / count * (found.clip.fps or model.preparation_.fps) + 1e-6), 1)
         return _candidates(at, given[at], found, length)
 
-    parts = parallel_map(candidates_in, range(len(given)), model.labeller.n_jobs, here=True)
+    parts = parallel_map(candidates_in, _distinct(given), model.labeller.n_jobs, here=True)
     if not (candidates := [each for part in parts for each in part]):
         raise JointwiseError("no unlabelled time with anybody in it is left; give recordings that have no labels yet")
     rarity = 1 / np.sqrt(np.mean([each.shares for each in candidates], axis=0) + 1e-3)
@@ -64,6 +64,18 @@ def suggest(model: Recogniser, recordings: Sequence[Recording | Clip], seconds: 
         worth[owners == each.recording] *= _REPEAT_FACTOR
         worth[at] = -1
     return [sorted(spans, key=lambda span: span.start_frame) for spans in chosen]
+
+
+def _distinct(recordings: Sequence[Recording]) -> list[int]:
+    """The places of the recordings, less those that only repeat another, as a folder repeats a manifest's."""
+    prints = [each.clip.fingerprint for each in recordings]
+    places = [at for at, each in enumerate(recordings) if each.segments or each.span]
+    known = {prints[at] for at in places}
+    for at, key in enumerate(prints):
+        if key not in known:
+            places.append(at)
+            known.add(key)
+    return sorted(places)
 
 
 def _candidates(number: int, recording: Recording, found: Segmentation, length: int) -> list[_Candidate]:
