@@ -36,3 +36,11 @@ def test_another_exercise_gets_no_score(run, tmp_path):
     other, same = run("compare", *inputs, "--reference", tmp_path / "good.npz", "--json", "--report", page).json
     assert (other["score"], other["other_exercise"], same["score"]) == (None, True, 100)
     assert "another exercise" in page.read_text()
+
+
+def test_a_score_comes_with_its_yardstick_and_its_reference(run, tmp_path):
+    write_clip(film(exercise([SQUAT] * 3)), good := tmp_path / "good.npz")
+    said = run("compare", good, "--reference", good, "--report", page := tmp_path / "r.html").out
+    assert all(words in said for words in ("about 80", "no angle that is seen differs"))
+    assert all(words in page.read_text() for words in ("about 80", "The reference: good.npz"))
+    assert str(tmp_path) not in page.read_text()

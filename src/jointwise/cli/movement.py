@@ -155,9 +155,12 @@ def compare(
             say(f"{each.counted.clip.name}: no score, since it seems to be another exercise than the reference")
         else:
             say(f"{each.counted.clip.name}: {each.score:.0f} of 100")
-            say_table([(deviation.text,) for deviation in each.deviations], "  ")
+            texts = [deviation.text for deviation in each.deviations]
+            say_table([(text,) for text in texts or ["no angle that is seen differs clearly"]], "  ")
     if not as_json:
-        say("100 means that the limbs move as in the reference. A score is a measure of likeness, not a diagnosis.")
+        say(
+            "Good repetitions score about 80 against the same person's. A score measures likeness, and is no diagnosis."
+        )
     exit_if_any_failed(batch, results)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from jointwise.data.errors import warn
 from jointwise.data.names import without_folders
-from jointwise.kinematics.counting import Count
+from jointwise.kinematics.counting import UNNAMED, Count
 from jointwise.kinematics.form import Comparison
 from jointwise.report.pages import packed, render, write_page
 
@@ -22,11 +23,14 @@ def write_exercise_page(results: Sequence[tuple[Count, Comparison | None]], path
     if len(results) > MOST_SHEETS:
         warn(f"{path}: it shows the first {MOST_SHEETS} of {len(results)} results")
     names, sheets = without_folders(counted.clip.name for counted, _ in results), []
+    people = Counter(counted.clip.name for counted, _ in results)
     clips: list[dict[str, Any]] = []
     for counted, comparison in results[:MOST_SHEETS]:
-        shown = {"The reference": comparison.shown[1]} if comparison else {}
+        shown = {}
         if comparison:
-            shown = {"A middling repetition": comparison.shown[0], **shown}
+            own, example = comparison.shown
+            name = without_folders([example.name])[example.name]
+            shown = {"A middling repetition": own, f"The reference: {name}": example}
         elif counted.count:
             middle = counted.repetitions[counted.count // 2]
             shown = {f"Repetition {counted.count // 2 + 1}": counted.clip.between(middle.start_frame, middle.end_frame)}
@@ -35,11 +39,12 @@ def write_exercise_page(results: Sequence[tuple[Count, Comparison | None]], path
             player["seconds"] = players[0]["seconds"] * players[0]["shape"][0] / player["shape"][0]
         played = " ".join(map(str, range(len(clips), len(clips) + len(players))))
         clips += players
-        sheets.append(_sheet(counted) | {"name": names[counted.clip.name], "comparison": comparison, "played": played})
+        sheet = _sheet(counted, several=people[counted.clip.name] > 1 or counted.person not in (None, "0"))
+        sheets.append(sheet | {"name": names[counted.clip.name], "comparison": comparison, "played": played})
     write_page(render("exercise.html", sheets=sheets, clips=clips), path)
 
 
-def _sheet(counted: Count) -> dict[str, Any]:
+def _sheet(counted: Count, several: bool) -> dict[str, Any]:
     clip, table = counted.clip, counted.table()
 
     def mean(column: str) -> float | None:
@@ -69,10 +74,11 @@ def _sheet(counted: Count) -> dict[str, Any]:
     ]
     return {
         "count": counted.count,
-        "person": counted.person,
+        "person": counted.person if several else None,
         "sets": table.groupby(["set", "label"]).size().to_dict(),
+        "unnamed": UNNAMED,
         "times": [mean(name) for name in ("duration", "seconds_out", "seconds_back")],
-        "length": f"{clip.frames / clip.fps:.0f} s" if clip.fps else f"{clip.frames} frames",
+        "length": f"{clip.frames / clip.fps:.1f} s" if clip.fps else f"{clip.frames} frames",
         "marks": np.round(marks, 2).tolist(),
         "charts": charts,
         "flat": clip.normalised,
