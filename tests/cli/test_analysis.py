@@ -55,6 +55,14 @@ def test_totals_are_for_each_individual(run, here):
     assert [line.split()[-1] for line in totals if "squat" in line and "3 x" in line] == ["m1", "m2"]
 
 
+def test_a_study_prints_totals_and_names_its_files(run, here):
+    write_clip(jw.read("session.npz").cut(0, 300), "part.npz")
+    said = run("segment", "detector.jw", "session.npz", "part.npz", "--summary", "s.csv", "--timeline", "t.png").out
+    assert ("3 x" in said, " to " in said) == (True, False)
+    assert said.endswith("Wrote s.csv, t.png.\n")
+    assert run("count", "session.npz", "-o", "c.csv").out.endswith("Wrote c.csv.\n")
+
+
 def test_train_leads_with_the_figures_of_each_behaviour(run, here):
     (here / "few.csv").write_text("\n".join((here / "recordings.csv").read_text("utf-8-sig").splitlines()[:33]))
     said = run("train", "few.csv", "-o", "m.jw").out

@@ -1,13 +1,15 @@
 """What commands with many inputs share: one bad file is named, the rest go on, and the exit status is 2."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from typer import Exit
 
-from jointwise.cli.terminal import complain, say_json, with_flags
+from jointwise.cli.terminal import complain, say, say_json, with_flags
 from jointwise.data import Clip, JointwiseError, LazyClips
 from jointwise.data.errors import listed
+from jointwise.io.output import is_stream
 
 if TYPE_CHECKING:
     from jointwise.io.collections.batch import Batch
@@ -39,6 +41,11 @@ def sound_results(batch: "Batch", results: Iterable[Result | JointwiseError], as
 def exit_if_any_failed(batch: "Batch", results: Iterable[object]) -> None:
     if batch.failures or any(isinstance(result, JointwiseError) for result in results):
         raise Exit(2)
+
+
+def say_written(*paths: Path | None) -> None:
+    if written := [path for path in paths if path and not is_stream(path)]:
+        say(f"Wrote {listed(written)}.")
 
 
 def say_assumed(clips: Sequence[Clip]) -> None:

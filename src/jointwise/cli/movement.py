@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
-from jointwise.cli.batches import exit_if_any_failed, sound_results
+from jointwise.cli.batches import exit_if_any_failed, say_written, sound_results
 from jointwise.cli.options import AsJson, Input, Inputs, Reading
 from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.terminal import complain, person_value, say, say_json, say_table, working
@@ -99,6 +99,8 @@ def count(
                 )
             else:
                 _say_count(each, rows, named=len(result) > 1)
+    if counts and not as_json:
+        say_written(output, report)
     exit_if_any_failed(batch, results)
 
 
@@ -144,7 +146,8 @@ def compare(
         good = Reference(read_inputs([reference], reading.options()))
         batch = read_batch(inputs, replace(reading.options(), trained=good.facts))
         results = _each(good.compare, batch.clips)
-        if report and (compared := [each for each in results if not isinstance(each, JointwiseError)]):
+        compared = [each for each in results if not isinstance(each, JointwiseError)]
+        if report and compared:
             from jointwise.report.exercise_page import write_exercise_page
 
             write_exercise_page([(each.counted, each) for each in compared], report)
@@ -157,10 +160,11 @@ def compare(
             say(f"{each.counted.clip.name}: {each.score:.0f} of 100")
             texts = [deviation.text for deviation in each.deviations]
             say_table([(text,) for text in texts or ["no angle that is seen differs clearly"]], "  ")
-    if not as_json:
+    if compared and not as_json:
         say(
             "Good repetitions score about 80 against the same person's. A score measures likeness, and is no diagnosis."
         )
+        say_written(report)
     exit_if_any_failed(batch, results)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from jointwise.cli.batches import exit_if_any_failed, say_assumed, sound_results
+from jointwise.cli.batches import exit_if_any_failed, say_assumed, say_written, sound_results
 from jointwise.cli.options import AsJson, Finding, ModelFile, Reading, Running, Scheduler, by_label
 from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.summaries import say_segments
@@ -96,7 +96,9 @@ def segment(
             for row in rows:
                 say_json(row | {"person": person_value(row["person"])})
         else:
-            say_segments(each.clip, rows)
+            say_segments(each.clip, rows, with_bouts=not (summary and len(found) > 1))
+    if found and not as_json:
+        say_written(output, summary, probabilities, timeline, repetitions)
     exit_if_any_failed(batch, results)
 
 

@@ -121,8 +121,8 @@ def _say_totals(totals: list[dict[str, Any]]) -> None:
     say_table([("", *labels), *rows], "  ")
 
 
-def say_segments(clip: Clip, rows: list[dict[str, Any]]) -> None:
-    """Each segment, and for each individual each label's count and total time."""
+def say_segments(clip: Clip, rows: list[dict[str, Any]], with_bouts: bool) -> None:
+    """Each segment if wanted, and for each individual each label's count and total time."""
     unit, start, end = ("s", "start", "end") if clip.fps else ("frames", "start_frame", "end_frame")
     lines, lengths = [], defaultdict(list)
     for row in rows:
@@ -133,8 +133,11 @@ def say_segments(clip: Clip, rows: list[dict[str, Any]]) -> None:
         lines.append((span, row["label"], f"{row['score']:.2f}", person or ""))
         lengths[person or "", row["label"]].append(row[end] - row[start])
     say(f"{clip.name}:")
-    say_table(lines, indent="  ")
-    say("In all:" if rows else "  Nothing was found.")
+    if not rows:
+        say("  Nothing was found.")
+    elif with_bouts:
+        say_table(lines, indent="  ")
+        say("In all:")
     totals = [
         (label, f"{len(each)} x", f"{round(sum(each), 1)} {unit}", person)
         for (person, label), each in sorted(lengths.items())
