@@ -1,23 +1,22 @@
 """angles, count and compare."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from jointwise import progress
 from jointwise.cli.batches import exit_if_any_failed, say_written, sound_results
 from jointwise.cli.options import AsJson, Input, Inputs, Reading
 from jointwise.cli.outputs import Outputs, check_suffix
 from jointwise.cli.terminal import complain, person_value, say, say_json, say_table, working
-from jointwise.data import Clip, JointwiseError
-from jointwise.data.errors import listed
+from jointwise.data import JointwiseError
+from jointwise.data.errors import listed, result_or_error
 
 if TYPE_CHECKING:
     from jointwise.kinematics.counting import Count
 
-Result = TypeVar("Result")
 Page = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page that prints on one sheet.")]
 
 
@@ -71,7 +70,7 @@ def count(
         loaded = load_model(model)
     with outputs.writing(output, report, inputs=files_behind(inputs)), working("Counting"):
         batch = read_batch(inputs, reading.options(loaded), cut=False)
-        results = _each(lambda clip: counting.count(clip, loaded), batch.clips)
+        results = [result_or_error(counting.count, clip, loaded) for clip in progress.tracked("Files", batch.clips)]
         counts = [each for result in results if not isinstance(result, JointwiseError) for each in result]
         if output and counts:
             from jointwise.analysis.tables import write_frames
@@ -145,7 +144,7 @@ def compare(
     with outputs.writing(report, inputs=files_behind([reference])), working("Comparing"):
         good = Reference(read_inputs([reference], reading.options()))
         batch = read_batch(inputs, replace(reading.options(), trained=good.facts))
-        results = _each(good.compare, batch.clips)
+        results = [result_or_error(good.compare, clip) for clip in progress.tracked("Files", batch.clips)]
         compared = [each for each in results if not isinstance(each, JointwiseError)]
         if report and compared:
             from jointwise.report.exercise_page import write_exercise_page
@@ -166,15 +165,3 @@ def compare(
         )
         say_written(report)
     exit_if_any_failed(batch, results)
-
-
-def _each(work: Callable[[Clip], Result], clips: Sequence[Clip]) -> list[Result | JointwiseError]:
-    from jointwise import progress
-
-    results: list[Result | JointwiseError] = []
-    for clip in progress.tracked("Files", clips):
-        try:
-            results.append(work(clip))
-        except JointwiseError as error:
-            results.append(error)
-    return results

@@ -1,7 +1,10 @@
 """The one error and the one warning that jointwise raises about its input."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class JointwiseError(ValueError):
@@ -14,6 +17,14 @@ class JointwiseWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, JointwiseWarning, stacklevel=3)
+
+
+def result_or_error(work: Callable[..., Result], *arguments: object) -> Result | JointwiseError:
+    """For work on many files, where one that is bad must not stop the others."""
+    try:
+        return work(*arguments)
+    except JointwiseError as error:
+        return error
 
 
 def listed(items: Sequence[object], most: int = 8) -> str:
