@@ -40,7 +40,7 @@ def test_labels_stay_text_in_tables_and_figures(run, here):
     run("segment", "m.jw", "session.npz", "-o", "a.csv", "--repetitions", "b.csv", "--timeline", "t.svg")
     for table in ("a.csv", "b.csv"):
         assert ",'=1+1," in (here / table).read_text("utf-8")
-    assert r"$\x$" in (here / "t.svg").read_text()
+    assert all(words in (here / "t.svg").read_text() for words in (r"$\x$", "recording"))
 
 
 def test_inspect_speaks_of_bouts_and_says_where_a_bad_one_is(run, here):

@@ -43,7 +43,7 @@ def write_ethogram(found: Sequence[tuple[Clip, Sequence[Segment]]], path: str | 
                 )
             titles.append(names[clip.name][-_LONGEST_NAME:] + (f" ({person})" if person and clip.people > 1 else ""))
         axes.set_yticks(range(len(bands)), titles)
-        axes.set(ylim=(len(bands) - 0.5, -0.5), xlabel="seconds" if in_seconds else "frames")
+        axes.set(ylim=(len(bands) - 0.5, -0.5), xlabel="seconds" if in_seconds else "frames", ylabel="recording")
         axes.margins(x=0)
         keys = [Patch(color=colour_of(at)) for at in range(len(labels))]
         figure.legend(keys, [f" {label[:_LONGEST_NAME]}" for label in labels], loc="outside right upper", frameon=False)
