@@ -1,6 +1,7 @@
 """segment and stream, as the contract has them."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -41,6 +42,15 @@ def test_labels_stay_text_in_tables_and_figures(run, here):
     for table in ("a.csv", "b.csv"):
         assert ",'=1+1," in (here / table).read_text("utf-8")
     assert all(words in (here / "t.svg").read_text() for words in (r"$\x$", "recording"))
+
+
+def test_the_ethogram_tells_long_names_apart(run, here):
+    names = "m8DeepCut_resnet50_Blockcourse1May9shuffle1_1030000.npz", f"m12_{'open_field_' * 5}.npz"
+    for name in names:
+        shutil.copy("session.npz", name)
+    run("segment", "detector.jw", *names, "--timeline", "t.svg")
+    drawn = (here / "t.svg").read_text("utf-8")
+    assert ("m8" in drawn, "m12_open" in drawn, "resnet" in drawn) == (True, True, False)
 
 
 def test_inspect_speaks_of_bouts_and_says_where_a_bad_one_is(run, here):

@@ -25,7 +25,8 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
     parts = {name: re.split(r"[/\\]", name) for name in names}
     shared = _shared_folders(parts.values())
     short = {
-        name: re.sub(r"DLC_?[a-zA-Z].*shuffle.*|\.\w+$", "", "/".join(each[shared:])) for name, each in parts.items()
+        name: re.sub(r"(?:DLC|DeepCut)_?[a-zA-Z].*shuffle.*|\.\w+$", "", "/".join(each[shared:]))
+        for name, each in parts.items()
     }
     if all(short.values()) and len(set(short.values())) == len(short):
         return short

@@ -41,9 +41,15 @@ def write_ethogram(found: Sequence[tuple[Clip, Sequence[Segment]]], path: str | 
                 axes.broken_barh(
                     bars, (band - 0.4 + at * lane, lane), facecolor=colour_of(at), edgecolor="white", linewidth=0.2
                 )
-            titles.append(names[clip.name][-_LONGEST_NAME:] + (f" ({person})" if person and clip.people > 1 else ""))
+            titles.append(_shortened(names[clip.name]) + (f" ({person})" if person and clip.people > 1 else ""))
         axes.set_yticks(range(len(bands)), titles)
         axes.set(ylim=(len(bands) - 0.5, -0.5), xlabel="seconds" if in_seconds else "frames", ylabel="recording")
         axes.margins(x=0)
         keys = [Patch(color=colour_of(at)) for at in range(len(labels))]
         figure.legend(keys, [f" {label[:_LONGEST_NAME]}" for label in labels], loc="outside right upper", frameon=False)
+
+
+def _shortened(name: str) -> str:
+    """Both ends are kept, since either may be what tells recordings apart."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
