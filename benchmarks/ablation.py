@@ -9,34 +9,32 @@ import numpy as np
 
 import jointwise as jw
 from benchmarks.measuring import SETS, header, row, splits_of
-from jointwise.features.fusion import descriptors, sampling, summaries
+from jointwise.features.fusion import descriptors, summaries
 from jointwise.models.fusion import tuning
 
 MOST_CLIPS = 700
 
 
-def channels_where(keep):
+def descriptors_where(keep):
     return patch.object(
         descriptors, "ONE_PERSON", [descriptor for descriptor in descriptors.ONE_PERSON if keep(descriptor[1])]
     )
 
 
-POOLED = (summaries.Quantiles, summaries.Deviation, summaries.Course)
 KINDS = {
-    "pooled features": POOLED,
-    "histograms": (summaries.Words,),
-    "covariances": (summaries.Covariance,),
-    "convolutions": (summaries.Convolutions,),
+    "moments": (summaries.Moments,),
+    "quantiles and courses": (summaries.Quantiles, summaries.Course),
+    "spectra, self-similarity and histograms": (summaries.Spectrum, summaries.SelfSimilarity, summaries.Words),
 }
 VARIANTS = {
-    "the whole model": channels_where(lambda kind: True),
-    **{f"only {name}": channels_where(kinds.__contains__) for name, kinds in KINDS.items()},
-    **{f"no {name}": channels_where(lambda kind, kinds=kinds: kind not in kinds) for name, kinds in KINDS.items()},
+    "the whole model": descriptors_where(lambda kind: True),
+    **{f"only {name}": descriptors_where(kinds.__contains__) for name, kinds in KINDS.items()},
+    **{f"no {name}": descriptors_where(lambda kind, kinds=kinds: kind not in kinds) for name, kinds in KINDS.items()},
     "no features between people": patch.object(descriptors, "BETWEEN_PEOPLE", []),
     "no mirroring": patch.object(tuning, "MIRRORS", (0.0,)),
     "no class balance": patch.object(tuning, "BALANCES", (0.0,)),
     "no learned descriptor weights": patch.object(tuning, "_WEIGHT_STEP", 0.0),
-    "samples even in time": patch.object(sampling, "WARP", 0.0),
+    "samples even in time": patch.object(descriptors, "WARP", 0.0),
 }
 
 

@@ -44,8 +44,8 @@ ONE_PERSON: Sequence[tuple[str, Any, Sequence[str], float]] = (
     ("duration", Course, ["duration"], 1),
 )
 BETWEEN_PEOPLE: Sequence[tuple[str, Any, Sequence[str], float]] = (
-    ("distances between people", Quantiles, ["nearness"], 3.5),
-    ("course of the distances between people", Course, ["nearness"], 3.5),
+    ("distances between individuals", Quantiles, ["nearness"], 3.5),
+    ("course of the distances between individuals", Course, ["nearness"], 3.5),
     ("approach and retreat", Course, ["approach"], 3.5),
     ("movement with the other's", Moments, ["velocity", "partner_velocity", "nearness"], 3.5),
 )

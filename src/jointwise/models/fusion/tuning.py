@@ -14,9 +14,10 @@ from jointwise.store.parts import stored
 # The first of each is kept unless another is clearly better.
 MIRRORS = (0.9, 0.5, 0.0)
 RIDGES = (0.02, 0.3)
-BALANCES = (0.75, 0.4, 0.0)
+BALANCES = (0.5, 0.75, 0.25)
 _WEIGHT_STEP = 0.3  # the spread of the change in the weights' logarithms; more overfits a few hundred clips
 _STEEPNESS = 4
+_CAUTION = 3  # standard errors; choosing more readily lost accuracy on new subjects
 _MIRROR_WORTH = 0.005  # held-out clips may all be right-handed, and then cannot show what mirroring is good for
 
 
@@ -86,8 +87,8 @@ def tune(kernels: np.ndarray, prior_weights: np.ndarray, holdout: Holdout) -> Se
         return candidates[int(np.argmax([least_gain, *(each.gain_over(first, caution) for each in others)]))]
 
     chosen = Settings(prior_weights, MIRRORS[0])
-    chosen = best([replace(chosen, balance=power) for power in BALANCES], caution=0.5)
-    chosen = best([replace(chosen, mirror=mirror) for mirror in MIRRORS], caution=0.5, least_gain=_MIRROR_WORTH)
+    chosen = best([replace(chosen, balance=power) for power in BALANCES], caution=_CAUTION)
+    chosen = best([replace(chosen, mirror=mirror) for mirror in MIRRORS], caution=_CAUTION, least_gain=_MIRROR_WORTH)
     chosen = best([replace(chosen, ridge=ridge) for ridge in RIDGES], caution=1)
 
     by_kernel = fits[chosen.mirror, chosen.ridge].kernel_gradient(merit(chosen).gradient(), chosen.balance)
