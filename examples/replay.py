@@ -4,11 +4,15 @@ python examples/replay.py RECORDING | jointwise stream MODEL
 """
 
 import json
+import signal
 import sys
 
 import numpy as np
 
 import jointwise as jw
+
+if hasattr(signal, "SIGPIPE"):  # end quietly when the reader does
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
 clip = jw.read(sys.argv[1])
 seconds = clip.frame_edges()

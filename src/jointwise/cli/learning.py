@@ -61,8 +61,10 @@ def train(
         seconds = time.perf_counter() - started
         model.save(output)
     say_trained(model, dataset, seconds)
-    if ignored is not None:
+    if ignored:
         say(f"It learned to ignore {ignored} movements of the background.")
+    elif background:
+        say("Nothing in the background is taken for a gesture, so there was nothing to learn from it.")
     say(f"Wrote {output}.")
 
 

@@ -1,4 +1,4 @@
-"""The public benchmarks, each by its protocol."""
+"""Running a classifier on a public benchmark."""
 
 import os
 

@@ -14,7 +14,7 @@ from jointwise.detect.matching import f1
 from jointwise.io.collections.datasets import load_dataset
 from jointwise.models.fusion import ActionClassifier
 
-TASKS = {"same_person": "body", "other_people": "body", "test": "hand"}
+KIND_OF_TASK = {"same_person": "body", "other_people": "body", "test": "hand"}
 _GRACE_SECONDS = 0.7
 
 Find = Callable[[Clip], Sequence[tuple[Segment, int, int]]]
@@ -28,7 +28,7 @@ def learn_from(examples: Dataset) -> Find:
 def few_shot(folder: Path, learn: Callable[[Dataset], Find] = learn_from) -> dict[str, float]:
     """F1 for each task and number of examples, and the median seconds from a body gesture's end to its start event."""
     figures, delays = {}, []
-    for task, kind in progress.tracked("Tasks", [*TASKS.items()]):
+    for task, kind in progress.tracked("Tasks", [*KIND_OF_TASK.items()]):
         recordings = load_dataset(require(folder / kind, f"{task}.csv")[0]).recordings
         for count in (1, 2, 3):
             score, late = score_events(learn(load_dataset(folder / kind / f"examples_{count}")), recordings)

@@ -24,4 +24,6 @@ def load(folder: Path) -> list[Split]:
 def _read(path: Path) -> Clip:
     with parsing(path):
         positions = np.load(path).reshape(-1, 1, 20, 3)
-    return make_clip(positions, ReadOptions(), source=path, format="g3d-cut", joints=PRESETS["kinect20"], fps=30)
+    return make_clip(
+        positions, ReadOptions(), source=path, format="g3d-cut", joints=PRESETS["kinect20"], up="y", fps=30
+    )

@@ -64,4 +64,13 @@ def _read_lists(folder: Path, ending: str) -> dict[str, list[tuple[str, str]]]:
 def _read_clip(path: Path, variable: str) -> Clip:
     with parsing(path):
         positions = positions_in(variables(path, variable), variable)
-    return make_clip(positions, ReadOptions(), source=path, format="jhmdb", joints=PRESETS["jhmdb15"], fps=30)
+    return make_clip(
+        positions,
+        ReadOptions(),
+        source=path,
+        format="jhmdb",
+        joints=PRESETS["jhmdb15"],
+        up="-y",
+        units="pixels",
+        fps=30,
+    )

@@ -32,7 +32,16 @@ def _read(path: Path, paper_scale: bool) -> tuple[Clip, str, bool]:
     if paper_scale:
         positions = to_paper_scale(positions, width, height)
     skeleton = _JHMDB if paper_scale else _PENN
-    clip = make_clip(positions[:, None], ReadOptions(), source=path, format="penn-action", joints=skeleton, fps=30)
+    clip = make_clip(
+        positions[:, None],
+        ReadOptions(),
+        source=path,
+        format="penn-action",
+        joints=skeleton,
+        up="-y",
+        units="pixels",
+        fps=30,
+    )
     return clip, label, trains
 
 

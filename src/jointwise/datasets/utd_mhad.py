@@ -28,5 +28,7 @@ def _read(path: Path) -> tuple[Clip, str, str]:
         action, subject, *_ = path.stem.split("_")
         label, number = _ACTIONS[action], int(subject.removeprefix("s"))
         positions = positions_in(variables(path, "d_skel"), "d_skel")
-    clip = make_clip(positions, ReadOptions(), source=path, format="utd-mhad", joints=PRESETS["utd20"], fps=30)
+    clip = make_clip(
+        positions, ReadOptions(), source=path, format="utd-mhad", joints=PRESETS["utd20"], up="y", units="m", fps=30
+    )
     return clip, label, str(number)

@@ -1,1 +1,1 @@
-"""Scores, benchmarks, the papers' experiments, explanations and tables."""
+"""Splits, scores and explanations."""

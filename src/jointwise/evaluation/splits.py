@@ -1,5 +1,7 @@
 """Cross-validation that keeps each subject, each recording and each repeated clip on one side."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from jointwise.data import Dataset, JointwiseError, Segment
@@ -65,9 +67,7 @@ def shared_clips(train: Dataset, test: Dataset) -> dict[int, str]:
 
 def shared_time(train: Dataset, test: Dataset) -> list[str]:
     """The test recordings that are also training recordings, with labelled spans that overlap."""
-    spans = {each.clip.fingerprint: each.spans for each in train.recordings if not each.clip.is_empty}
-    return [
-        each.clip.name
-        for each in test.recordings
-        if each.within_spans(Segment("", *span) for span in spans.get(each.clip.fingerprint, ()))
-    ]
+    spans: dict[bytes | None, list[Segment]] = defaultdict(list)
+    for each in train.recordings:
+        spans[each.clip.fingerprint] += [Segment("", *span) for span in each.spans if not each.clip.is_empty]
+    return [each.clip.name for each in test.recordings if each.within_spans(spans[each.clip.fingerprint])]

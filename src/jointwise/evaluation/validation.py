@@ -61,7 +61,7 @@ def evaluate(
                 raise JointwiseError("every test clip is also a training clip; test on other data, or leave out `test`")
             warn(f"left out of the score, since they are also among the training clips: {listed([*shared.values()])}")
             test = test.subset(at for at in range(len(test)) if at not in shared)
-        elif overlapping := shared_time(dataset, test):
+        if overlapping := shared_time(dataset, test):
             warn(
                 f"{listed(overlapping)}: its unlabelled time is background in both training and test, which spoils "
                 "the score; give each manifest its own part in the columns span_start and span_end"

@@ -21,7 +21,10 @@ FEATURES = {feature.name: feature for feature in JKRF + HLPF}
 _BLOCK_FRAMES = 512
 
 
-@stored("bag-recipe", "words sample iterations soft parts mirror balance both_scalings max_triplets gamma penalty")
+@stored(
+    "bag-recipe",
+    "words sample iterations soft parts mirror balance both_scalings max_triplets gamma penalty stride whole",
+)
 @dataclass(frozen=True)
 class BagRecipe:
     """How frames become histograms and are compared.
@@ -31,7 +34,7 @@ class BagRecipe:
         sample: Frames to learn codebooks from.
         iterations: Of k-means, at most.
         soft: Whether a frame is shared among its near words.
-        parts: Overlapping parts of the clip that each get a histogram, beside the whole clip's.
+        parts: Overlapping parts of the clip that each get a histogram.
         mirror: Whether to try treating mirror images as alike.
         balance: Whether to try raising the scores of classes with few clips.
         both_scalings: Whether each feature gets two codebooks: of its values, and of them scaled to length 1.
@@ -39,6 +42,8 @@ class BagRecipe:
         max_triplets: The budget of ``JointGroups``.
         gamma: A factor on the exponent of equation 39.
         penalty: The SVM's C.
+        stride: Only one in so many frames is counted, and at least one in each step.
+        whole: Whether the whole clip gets a histogram beside those of several parts.
     """
 
     words: int = 30
@@ -52,6 +57,8 @@ class BagRecipe:
     max_triplets: int = 120
     gamma: float = 0.25
     penalty: float = 100.0
+    stride: int = 2
+    whole: bool = False
 
 
 PAPER_RECIPE = BagRecipe(
@@ -64,6 +71,7 @@ PAPER_RECIPE = BagRecipe(
     both_scalings=False,
     max_triplets=MAX_TRIPLETS,
     gamma=1.0,
+    stride=1,
 )
 
 
@@ -150,7 +158,7 @@ class Vocabulary:
         (books, words, _), scalings = self.codebooks[0][0].words.shape, len(self.codebooks[0])
         parts, features = self.recipe.parts, [FEATURES[name] for name in self.names]
         counts = np.zeros((len(features), scalings, len(clips) * parts, books * words), dtype=np.float32)
-        for poses, owners, frames, lengths in _frame_blocks(clips, self.step):
+        for poses, owners, frames, lengths in _frame_blocks(clips, self.step, min(self.recipe.stride, self.step)):
             motion = Motion(poses, self.joint_groups)
             votes = [self._votes(owners - owners[0], frames, lengths, reach) for reach in range(3)]
             rows = slice(owners[0] * parts, (owners[-1] + 1) * parts)
@@ -161,7 +169,7 @@ class Vocabulary:
                         votes[feature.reach] @ codebook.shares(values, inverse_norms(values) if unit else None).T
                     )
         counts = counts.reshape(len(features), scalings, len(clips), parts, books, words).transpose(2, 4, 0, 1, 3, 5)
-        if parts > 1:
+        if parts > 1 and self.recipe.whole:
             counts = np.concatenate([counts, counts.sum(axis=4, keepdims=True)], axis=4)
         counts = counts.reshape(len(clips), books, len(features), -1)
         return counts / counts.sum(axis=3, keepdims=True)
@@ -191,7 +199,7 @@ def _sample_frames(clips: Sequence[np.ndarray], step: int, count: int, rng: np.r
     return pooled[:, rng.permutation(pooled.shape[1])]
 
 
-def _frame_blocks(clips: Sequence[np.ndarray], step: int) -> Iterator[tuple[np.ndarray, ...]]:
+def _frame_blocks(clips: Sequence[np.ndarray], step: int, stride: int) -> Iterator[tuple[np.ndarray, ...]]:
     """Blocks of lagged poses, with the clip, the frame number and the clip's length for each."""
     pieces: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -202,8 +210,8 @@ def _frame_blocks(clips: Sequence[np.ndarray], step: int) -> Iterator[tuple[np.n
 
     for owner, poses in enumerate(clips):
         for person in range(poses.shape[1]):
-            for start in range(0, len(poses), _BLOCK_FRAMES):
-                frames = np.arange(start, min(start + _BLOCK_FRAMES, len(poses)))
+            for start in range(0, len(poses), stride * _BLOCK_FRAMES):
+                frames = np.arange(start, min(start + stride * _BLOCK_FRAMES, len(poses)), stride)
                 facts = np.stack(np.broadcast_arrays(owner, frames, len(poses)))
                 pieces.append((lagged(poses[:, person], frames, step), facts))
                 if sum(facts.shape[1] for _, facts in pieces) >= _BLOCK_FRAMES:

@@ -23,6 +23,7 @@ from jointwise.models.scikit import Estimator
 from jointwise.models.training import Training, map_blocks, prepare_all
 from jointwise.parallel import limited_to
 from jointwise.prepare import Preparation
+from jointwise.prepare.blocks import prepared_together
 from jointwise.prepare.joint_order import UnknownJointOrder
 from jointwise.prepare.people import choose_actors
 from jointwise.store.archive import write_model
@@ -32,6 +33,7 @@ CLASSIFIER_STATE = (
     "familiarity_ examples_"
 )
 """What a model file stores of every classifier."""
+_FEW_FOR_BLAS = 1500
 
 
 class Recogniser(Estimator):
@@ -147,14 +149,15 @@ class ClipClassifier(Recogniser, ClipEstimator):
         clips, rng = self._read(X), self.random_generator()
         labels, weights = np.array(as_column(y, "label", len(clips))), as_weights(sample_weight, len(clips))
         groups = None if groups is None else as_column(groups, "group", len(clips))
-        self._fit_preparation(clips, labels, self._normalises())
-        prepared = prepare_all(clips, self.preparation_, self.completes_poses, self.n_jobs)
-        training = Training.of(prepared, labels, groups, weights, rng, self.learns_one_gesture)
-        self.classes_, self.clip_names_, self.clip_codes_ = training.classes, training.names, training.codes
-        self.clip_frames_ = np.array([len(poses) for poses in training.poses])
-        self.estimate_: Estimate | None = None
-        self.examples_ = Examples.of(training, clips, self.preparation_) if self.preparation_.people == 1 else None
-        with limited_to(self.n_jobs):
+        # BLAS's threads spin while they wait, which on small matrices costs more than they gain.
+        with limited_to(self.n_jobs if len(clips) > _FEW_FOR_BLAS else 1):
+            self._fit_preparation(clips, labels, self._normalises())
+            prepared = prepare_all(clips, self.preparation_, self.completes_poses, self.n_jobs)
+            training = Training.of(prepared, labels, groups, weights, rng, self.learns_one_gesture)
+            self.classes_, self.clip_names_, self.clip_codes_ = training.classes, training.names, training.codes
+            self.clip_frames_ = np.array([len(poses) for poses in training.poses])
+            self.estimate_: Estimate | None = None
+            self.examples_ = Examples.of(training, clips, self.preparation_) if self.preparation_.people == 1 else None
             self._fit(training)
             self.familiarity_ = Familiarity.learn(training.poses, self.preparation_.skeleton, rng)
         return self
@@ -179,10 +182,11 @@ class ClipClassifier(Recogniser, ClipEstimator):
         return self.preparation_.poses(positions, self.completes_poses)
 
     def score_block(self, clips: Sequence[Clip]) -> np.ndarray:
-        scores, shown = np.full((len(clips), len(self.classes_)), np.nan), {}
+        scores = np.full((len(clips), len(self.classes_)), np.nan)
+        shown = prepared_together(self.preparation_, clips := list(clips), self.completes_poses)
         for at, clip in enumerate(clips):
             try:
-                if (poses := self.prepared(clip)) is not None:
+                if at not in shown and (poses := self.prepared(clip)) is not None:
                     shown[at] = poses
             except UnknownJointOrder as error:
                 warn(str(error))

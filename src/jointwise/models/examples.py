@@ -51,7 +51,9 @@ class Examples:
             long = [
                 at
                 for at in own
-                if 1 < len(own) < FEW and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
+                if 1 < len(own) < FEW
+                and clips[training.rows[at]].part is None
+                and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
             ]
             if long:
                 names = listed([training.names[at] for at in long])

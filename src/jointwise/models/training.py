@@ -16,6 +16,7 @@ from jointwise.data.names import without_folders
 from jointwise.models.calibration import holdout_groups
 from jointwise.parallel import blocks, parallel_map
 from jointwise.prepare import Preparation, Selection
+from jointwise.prepare.blocks import prepared_together
 
 Result = TypeVar("Result")
 
@@ -93,8 +94,9 @@ def prepare_all(
 ) -> list[tuple[str, np.ndarray | None]]:
     """Each clip's name and poses."""
     prepare = partial(_prepare, preparation, complete)
-    # Preparing holds the GIL, so threads would only queue for it, unless they also read the files.
-    parts = map_blocks(prepare, clips, n_jobs) if isinstance(clips, LazyClips) else [prepare(clips)]
+    # Several people are prepared in Python, so threads would only queue for the GIL, unless they also read the files.
+    side_by_side = preparation.people == 1 or isinstance(clips, LazyClips)
+    parts = map_blocks(prepare, clips, n_jobs) if side_by_side else [prepare(clips)]
     return [item for part in parts for item in part]
 
 
@@ -106,4 +108,7 @@ def map_blocks(work: Callable[[Sequence[Clip]], Result], clips: Sequence[Clip], 
 
 
 def _prepare(preparation: Preparation, complete: bool, clips: Sequence[Clip]) -> list[tuple[str, np.ndarray | None]]:
-    return [(clip.title, preparation.apply(clip, complete)) for clip in clips]
+    ready = prepared_together(preparation, clips := list(clips), complete)
+    return [
+        (clip.title, ready[at] if at in ready else preparation.apply(clip, complete)) for at, clip in enumerate(clips)
+    ]

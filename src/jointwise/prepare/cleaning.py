@@ -39,12 +39,12 @@ class Cleaner:
     """Cleans frames as they arrive. It holds frames back only while a glitch or a gap may still end in time."""
 
     def __init__(self, rules: Cleaning, pairs: Sequence[tuple[int, int]], fps: float, rate: float) -> None:
-        self._pairs = np.array(pairs, dtype=np.int64).reshape(-1, 2)
-        self._swap, self._jump = int(rules.glitch_seconds * fps), rules.jump * max(1.0, 15 / fps)
-        self._brief, self._gap = (
-            seconds and max(1, round(seconds * fps)) for seconds in (rules.glitch_seconds, rules.gap_seconds)
+        swap, jump = int(rules.glitch_seconds * fps), rules.jump * max(1.0, 15 / fps)
+        brief, gap = (
+            max(1, round(seconds * fps)) if seconds else 0 for seconds in (rules.glitch_seconds, rules.gap_seconds)
         )
-        self._ratio = fps / rate if rules.anti_alias else 1.0
+        self.limits = np.array(pairs, dtype=np.int64).reshape(-1, 2), swap, jump, brief, gap
+        self.ratio, self._memory = fps / rate if rules.anti_alias else 1.0, gap + 3 * brief
         self._raw: np.ndarray | None = None
         self._released = 0
 
@@ -53,17 +53,12 @@ class Cleaner:
         raw = (
             positions if self._raw is None else np.concatenate([with_people(self._raw, positions.shape[1]), positions])
         )
-        people, decided = np.array(raw.transpose(1, 0, 2, 3), order="C"), len(raw)
-        for poses in people:
-            if self._brief:
-                decided = min(decided, _undo_swaps(poses, self._pairs, self._swap))
-                decided = min(decided, _mask_jumps(poses, self._jump, int(self._brief)))
-            if self._gap:
-                decided = min(decided, _fill(poses, int(self._gap)))
-        reach = filter_reach(self._ratio)
+        people = np.array(raw.transpose(1, 0, 2, 3), order="C")
+        decided = min((clean(poses, *self.limits) for poses in people), default=len(raw))
+        reach = filter_reach(self.ratio)
         until = len(raw) if last else max(decided - reach, self._released)
-        cleaned = anti_aliased(people.transpose(1, 0, 2, 3), self._ratio)[self._released : until]
-        forgotten = max(until - int(self._gap + 3 * self._brief) - reach - 1, 0)
+        cleaned = anti_aliased(people.transpose(1, 0, 2, 3), self.ratio)[self._released : until]
+        forgotten = max(until - self._memory - reach - 1, 0)
         self._raw, self._released = raw[forgotten:], until - forgotten
         return cleaned
 
@@ -138,6 +133,16 @@ def median_of_three(poses: np.ndarray) -> np.ndarray:
 
 
 # The next loops change ``(frames, joints, dims)`` in place, and give the first frame that is not yet final.
+
+
+@compiled
+def clean(poses: np.ndarray, pairs: np.ndarray, swap: int, jump: float, brief: int, gap: int) -> int:
+    """With the ``limits`` of a ``Cleaner``, which are in frames."""
+    decided = len(poses)
+    if brief:
+        decided = min(decided, _undo_swaps(poses, pairs, swap))
+        decided = min(decided, _mask_jumps(poses, jump, brief))
+    return min(decided, _fill(poses, gap)) if gap else decided
 
 
 @compiled

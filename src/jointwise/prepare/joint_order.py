@@ -14,7 +14,7 @@ from jointwise.prepare.anatomy import masked_mean, spanning_tree
 from jointwise.store.parts import stored
 
 _ODD_EXCESS = {2: 2.0, 3: 1.7}  # by dimensions: in an image, limbs cross
-_FRAMES = 8
+CHECKED_FRAMES = 8
 _LEAST_PAIRS = 28  # of eight joints; fewer correlate by chance
 _UNRELATED = 0.25  # the rank correlation below which distances have nothing to do with those of training
 
@@ -63,7 +63,7 @@ def _better_preset(distances: np.ndarray, skeleton: Skeleton) -> Skeleton | None
 
 
 def _usual_distances(bodies: Sequence[np.ndarray]) -> np.ndarray:
-    each = np.array([mean_distances(poses, _FRAMES) for poses in bodies[:: 1 + len(bodies) // 50]])
+    each = np.array([mean_distances(poses, CHECKED_FRAMES) for poses in bodies[:: 1 + len(bodies) // 50]])
     return masked_mean(each / (masked_mean(each, (1, 2), keepdims=True) + 1e-30), 0)
 
 
@@ -99,14 +99,17 @@ class JointOrder:
 
     @classmethod
     def learn(cls, bodies: Sequence[np.ndarray], skeleton: Skeleton) -> JointOrder:
-        excesses = [tree_excess(mean_distances(poses, _FRAMES), skeleton.bones) for poses in bodies]
+        excesses = [tree_excess(mean_distances(poses, CHECKED_FRAMES), skeleton.bones) for poses in bodies]
         return cls(_usual_distances(bodies), float(np.quantile(excesses, 0.95)))
 
-    def check(self, poses: np.ndarray, skeleton: Skeleton, source: str, frames: int = _FRAMES) -> None:
+    def is_usual(self, excess: np.ndarray | float) -> np.ndarray | bool:
+        return excess <= 1.1 * self.excess
+
+    def check(self, poses: np.ndarray, skeleton: Skeleton, source: str, frames: int = CHECKED_FRAMES) -> None:
         """Long bones alone may be an estimator's wild guesses, so they need a second sign."""
         distances = mean_distances(np.ascontiguousarray(poses), frames)
         excess = tree_excess(distances, skeleton.bones)
-        rival = _better_preset(distances, skeleton) if excess > 1.1 * self.excess else None
+        rival = None if self.is_usual(excess) else _better_preset(distances, skeleton)
         if rival or (excess > max(1.25 * self.excess, 1.7) and self._is_unrelated(distances)):
             remedy = f"give `skeleton='{rival.name}'`" if rival else "name its layout with `skeleton`"
             raise (JointwiseError if rival else UnknownJointOrder)(

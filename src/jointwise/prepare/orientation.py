@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,9 +44,8 @@ def turn(poses: np.ndarray, forward: np.ndarray) -> np.ndarray:
 
     ``forward`` is one ground vector, or ``(frames, 2)`` with one for each frame. Where it is 0 or NaN, nothing turns.
     """
-    length = np.hypot(forward[..., :1], forward[..., 1:])
-    unit = np.where(length > 0, forward / np.maximum(length, 1e-30), (0, 1)).astype(np.float32)
-    sine, cosine, across, along = unit[..., :1], unit[..., 1:], poses[..., 0], poses[..., -1]
+    sine, cosine = (each[..., None].astype(np.float32) for each in sines_and_cosines(forward))
+    across, along = poses[..., 0], poses[..., -1]
     turned = poses.copy()
     turned[..., 0], turned[..., -1] = cosine * across - sine * along, sine * across + cosine * along
     return turned
@@ -55,22 +53,28 @@ def turn(poses: np.ndarray, forward: np.ndarray) -> np.ndarray:
 
 def in_body_frame(poses: np.ndarray, centre: np.ndarray, size: float, forward: np.ndarray | None) -> np.ndarray:
     """``(frames, joints, dims)`` about ``centre`` and in sizes, turned as ``turn`` does with one ``forward``."""
-    across, along = (0.0, 0.0) if forward is None else forward.tolist()
-    length = math.hypot(across, along)
-    sine, cosine = (across / length, along / length) if length > 0 else (0.0, 1.0)
-    return _in_body_frame(np.ascontiguousarray(poses), centre, size, sine, cosine)
+    moved = np.array(poses, dtype=np.float32, order="C")
+    sine, cosine = (0.0, 1.0) if forward is None else sines_and_cosines(forward)
+    move_to_body_frame(moved, centre, size, float(sine), float(cosine))
+    return moved
 
 
 @compiled
-def _in_body_frame(poses: np.ndarray, centre: np.ndarray, size: float, sine: float, cosine: float) -> np.ndarray:
-    moved, last = np.empty(poses.shape, dtype=np.float32), poses.shape[2] - 1
+def move_to_body_frame(poses: np.ndarray, centre: np.ndarray, size: float, sine: float, cosine: float) -> None:
+    last = poses.shape[2] - 1
     for frame in range(len(poses)):
         for joint in range(poses.shape[1]):
             across, along = poses[frame, joint, 0] - centre[0], poses[frame, joint, last] - centre[last]
-            moved[frame, joint, 1] = (poses[frame, joint, 1] - centre[1]) / size  # in 2D, it is the last axis too
-            moved[frame, joint, 0] = (cosine * across - sine * along) / size
-            moved[frame, joint, last] = (sine * across + cosine * along) / size
-    return moved
+            poses[frame, joint, 1] = (poses[frame, joint, 1] - centre[1]) / size  # in 2D, it is the last axis too
+            poses[frame, joint, 0] = (cosine * across - sine * along) / size
+            poses[frame, joint, last] = (sine * across + cosine * along) / size
+
+
+def sines_and_cosines(forward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the turns that bring ``(..., 2)`` ground vectors onto the last axis."""
+    length = np.hypot(forward[..., :1], forward[..., 1:])
+    unit = np.where(length > 0, forward / np.maximum(length, 1e-30), (0, 1)).astype(np.float64)
+    return unit[..., 0].copy(), unit[..., 1].copy()
 
 
 def on_ground(points: np.ndarray) -> np.ndarray:

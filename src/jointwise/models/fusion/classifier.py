@@ -18,14 +18,14 @@ from jointwise.models.fusion.kernel import Points, Scaling, Support
 from jointwise.models.fusion.ridge import Holdout, Nystroem, Ridge
 from jointwise.models.fusion.tuning import Settings, tune, weighted
 from jointwise.models.training import Training
-from jointwise.parallel import blocks, parallel_map
+from jointwise.parallel import blocks, limited_to, parallel_map
 from jointwise.store.parts import stored
 
 MOST_EXACT_CLIPS = 4000
 """With more training clips than this, the model keeps only ``INDUCING_CLIPS`` of them, and time grows linearly."""
 INDUCING_CLIPS = 2000
 _MOST_TUNING_CLIPS = 700
-_CLIPS_A_BLOCK = 64
+_CLIPS_A_BLOCK = 128
 _STRANGER_SCORE = 0.5  # that a clip of an unknown class usually gets for its best one
 
 
@@ -60,9 +60,9 @@ class ActionClassifier(ClipClassifier):
         classes, some = len(self.classes_), slice(_MOST_TUNING_CLIPS)
         kernels = points[some].kernels_among(self.n_jobs)
         priors = np.array([descriptor.weight for descriptor in self.bank_.descriptors], dtype=np.float64)
-        self.settings_ = settings = tune(
-            kernels, priors, Holdout(codes[kept[some]], classes, groups[kept[some]], training.weights[kept[some]])
-        )
+        holdout = Holdout(codes[kept[some]], classes, groups[kept[some]], training.weights[kept[some]])
+        with limited_to(1):
+            self.settings_ = settings = tune(kernels, priors, holdout)
         if len(points) <= _MOST_TUNING_CLIPS:
             gram = weighted(kernels, settings)
         else:
