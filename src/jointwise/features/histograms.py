@@ -23,7 +23,7 @@ _BLOCK_FRAMES = 512
 
 @stored(
     "bag-recipe",
-    "words sample iterations soft parts mirror balance both_scalings max_triplets gamma penalty stride whole",
+    "words sample iterations soft parts mirror balance both_scalings max_triplets gamma penalty stride",
 )
 @dataclass(frozen=True)
 class BagRecipe:
@@ -34,7 +34,7 @@ class BagRecipe:
         sample: Frames to learn codebooks from.
         iterations: Of k-means, at most.
         soft: Whether a frame is shared among its near words.
-        parts: Overlapping parts of the clip that each get a histogram.
+        parts: Overlapping parts of the clip that each get a histogram, beside the whole clip's.
         mirror: Whether to try treating mirror images as alike.
         balance: Whether to try raising the scores of classes with few clips.
         both_scalings: Whether each feature gets two codebooks: of its values, and of them scaled to length 1.
@@ -43,10 +43,9 @@ class BagRecipe:
         gamma: A factor on the exponent of equation 39.
         penalty: The SVM's C.
         stride: Only one in so many frames is counted, and at least one in each step.
-        whole: Whether the whole clip gets a histogram beside those of several parts.
     """
 
-    words: int = 30
+    words: int = 20
     sample: int = 1024
     iterations: int = 3
     soft: bool = True
@@ -58,10 +57,10 @@ class BagRecipe:
     gamma: float = 0.25
     penalty: float = 100.0
     stride: int = 2
-    whole: bool = False
 
 
 PAPER_RECIPE = BagRecipe(
+    words=30,
     sample=10_000,
     iterations=30,
     soft=False,
@@ -169,7 +168,7 @@ class Vocabulary:
                         votes[feature.reach] @ codebook.shares(values, inverse_norms(values) if unit else None).T
                     )
         counts = counts.reshape(len(features), scalings, len(clips), parts, books, words).transpose(2, 4, 0, 1, 3, 5)
-        if parts > 1 and self.recipe.whole:
+        if parts > 1:
             counts = np.concatenate([counts, counts.sum(axis=4, keepdims=True)], axis=4)
         counts = counts.reshape(len(clips), books, len(features), -1)
         return counts / counts.sum(axis=3, keepdims=True)

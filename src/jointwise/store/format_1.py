@@ -56,7 +56,7 @@ _RENAMED = {
 _CONSTANTS: dict[str, dict[str, Any]] = {
     "descriptor-bank": {"samples": 24, "warp": 0.5},
     "descriptor": {"reflection": None},
-    "bag-recipe": {"stride": 1, "whole": True},
+    "bag-recipe": {"stride": 1},
     "body": {"landmarks": []},
     "support": {"steps": None},
     "jtm-recipe": {"mean": {"tuple": [0.485, 0.456, 0.406]}, "std": {"tuple": [0.229, 0.224, 0.225]}},
