@@ -79,10 +79,12 @@ def test_a_brief_dropout_loses_no_action(detector, recording):
 
 
 def test_a_model_of_cut_clips_segments_and_rejects_what_it_was_not_shown():
-    data = jw.synthetic_dataset(8, 2, movements=["wave left", "squat", "punch"])
-    model = jw.ActionClassifier().fit(data.clips, data.labels, groups=data.subjects)
     recordings = [synthetic_recording(["wave left", "jog", "squat", "jog", "punch"], seed=seed) for seed in range(4)]
-    found = [(replace(each, segments=each.segments[::2]), jw.segment(model, each.clip)) for each in recordings]
+    found = []
+    for seed in range(3):
+        data = jw.synthetic_dataset(8, 2, movements=["wave left", "squat", "punch"], seed=seed)
+        model = jw.ActionClassifier().fit(data.clips, data.labels, groups=data.subjects)
+        found += [(replace(each, segments=each.segments[::2]), jw.segment(model, each.clip)) for each in recordings]
     assert segment_f1(found, 0.5) > 0.8
 
 

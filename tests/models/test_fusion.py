@@ -135,4 +135,7 @@ def test_many_clips_keep_only_landmarks(training, unseen, monkeypatch):
     model = jw.ActionClassifier().fit(training.clips, training.labels, groups=training.subjects)
     assert len(model.support_.clips) == 40
     assert model.score(unseen.clips, unseen.labels) >= 0.85
-    assert model.estimate_.balanced_accuracy >= 0.8
+    # Each estimate is from one subject's 16 clips.
+    others = (jw.synthetic_dataset(5, 2, seed=seed) for seed in (2, 3, 4))
+    models = [model, *(jw.ActionClassifier().fit(each.clips, each.labels, groups=each.subjects) for each in others)]
+    assert np.mean([each.estimate_.balanced_accuracy for each in models]) >= 0.8

@@ -38,6 +38,16 @@ def test_a_brief_jump_goes_and_a_real_step_stays():
     np.testing.assert_allclose(clean(jumpy, fps=30), whole, atol=1e-6)
 
 
+def test_a_jump_in_the_first_or_last_frames_goes_too():
+    whole = walking_pair_of_joints(30)
+    jumpy, held = whole.copy(), whole.copy()
+    jumpy[[0, 1, 29], :, 0] += 2
+    held[[0, 1, 29], :, 0] = whole[[2, 2, 28], :, 0]
+    np.testing.assert_allclose(clean(jumpy, fps=30), held, atol=1e-6)
+    fast = np.float32(2) * np.arange(30, dtype=np.float32)[:, None, None, None] + whole
+    np.testing.assert_array_equal(clean(fast, fps=30), fast)
+
+
 def test_a_brief_swap_of_sides_is_undone_and_a_real_crossing_stays():
     swing = np.sin(np.arange(60, dtype=np.float32) / 6 + 1)
     whole = np.stack([swing, -swing], axis=1)[:, None, :, None] * np.float32([1, 0]) + np.float32([(0, 0), (0, 0.01)])

@@ -45,7 +45,7 @@ def _cleaned(preparation: Preparation, clips: Sequence[Clip]) -> list[np.ndarray
     frames, edges = np.ascontiguousarray(joined.positions[:, 0]), np.cumsum([0, *(clip.frames for clip in clips)])
     fps, spans = clips[0].fps or preparation.fps, np.column_stack([edges[:-1], edges[1:]])
     cleaner = Cleaner(preparation.cleaning, preparation.skeleton.pairs, fps, preparation.rate)
-    _trim_and_clean(frames, spans, *cleaner.limits)
+    _trim_and_clean(frames, spans, *cleaner.limits, preparation.cleaning.ends)
     tracks = []
     for clip, first, (start, end) in zip(clips, edges.tolist(), spans.tolist(), strict=False):
         times = None if clip.timestamps is None else clip.timestamps[start - first : end - first]
@@ -72,7 +72,7 @@ def _normalised(preparation: Preparation, tracks: Sequence[np.ndarray]) -> list[
 
 @compiled
 def _trim_and_clean(
-    frames: np.ndarray, spans: np.ndarray, pairs: np.ndarray, swap: int, jump: float, brief: int, gap: int
+    frames: np.ndarray, spans: np.ndarray, pairs: np.ndarray, swap: int, jump: float, brief: int, gap: int, ends: bool
 ) -> None:
     """Narrow each span from the first sight of a joint to the last, and clean what is left."""
     for span in spans:
@@ -83,7 +83,7 @@ def _trim_and_clean(
                     start, end = min(start, frame), frame + 1
                     break
         span[0], span[1] = min(start, end), end
-        clean(frames[span[0] : end], pairs, swap, jump, brief, gap)
+        clean(frames[span[0] : end], pairs, swap, jump, brief, gap, ends, ends)
 
 
 @compiled

@@ -13,7 +13,7 @@ from jointwise.prepare.resampling import anti_aliased, filter_reach
 from jointwise.store.parts import stored
 
 
-@stored("cleaning", "glitch_seconds jump gap_seconds wild anti_alias causal")
+@stored("cleaning", "glitch_seconds jump gap_seconds wild anti_alias causal ends")
 @dataclass(frozen=True)
 class Cleaning:
     """The rules of cleaning.
@@ -25,6 +25,7 @@ class Cleaning:
         wild: A joint this many times as far from the body's middle as the median joint is missing.
         anti_alias: Whether movement too fast for the model's rate is filtered out before resampling.
         causal: A lost joint of a stream stays where it was, and a median of three frames removes jumps.
+        ends: Whether a jump is undone in the first and last frames too, where it cannot be seen to go both ways.
     """
 
     glitch_seconds: float = 0.1
@@ -33,6 +34,7 @@ class Cleaning:
     wild: float | None = 50.0
     anti_alias: bool = True
     causal: bool = False
+    ends: bool = True
 
 
 class Cleaner:
@@ -46,7 +48,7 @@ class Cleaner:
         self.limits = np.array(pairs, dtype=np.int64).reshape(-1, 2), swap, jump, brief, gap
         self.ratio, self._memory = fps / rate if rules.anti_alias else 1.0, gap + 3 * brief
         self._raw: np.ndarray | None = None
-        self._released = 0
+        self._released, self._ends, self._at_start = 0, rules.ends, rules.ends
 
     def push(self, positions: np.ndarray, last: bool = False) -> np.ndarray:
         """The next ``(frames, people, joints, dims)`` that are final; with ``last``, all. Long gaps stay NaN."""
@@ -54,11 +56,13 @@ class Cleaner:
             positions if self._raw is None else np.concatenate([with_people(self._raw, positions.shape[1]), positions])
         )
         people = np.array(raw.transpose(1, 0, 2, 3), order="C")
-        decided = min((clean(poses, *self.limits) for poses in people), default=len(raw))
+        ends = self._at_start, last and self._ends
+        decided = min((clean(poses, *self.limits, *ends) for poses in people), default=len(raw))
         reach = filter_reach(self.ratio)
         until = len(raw) if last else max(decided - reach, self._released)
         cleaned = anti_aliased(people.transpose(1, 0, 2, 3), self.ratio)[self._released : until]
         forgotten = max(until - self._memory - reach - 1, 0)
+        self._at_start &= not forgotten
         self._raw, self._released = raw[forgotten:], until - forgotten
         return cleaned
 
@@ -136,12 +140,19 @@ def median_of_three(poses: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def clean(poses: np.ndarray, pairs: np.ndarray, swap: int, jump: float, brief: int, gap: int) -> int:
-    """With the ``limits`` of a ``Cleaner``, which are in frames."""
+def clean(
+    poses: np.ndarray, pairs: np.ndarray, swap: int, jump: float, brief: int, gap: int, first: bool, last: bool
+) -> int:
+    """With the ``limits`` of a ``Cleaner``, which are in frames, and whether the poses begin and end a clip."""
     decided = len(poses)
     if brief:
         decided = min(decided, _undo_swaps(poses, pairs, swap))
         decided = min(decided, _mask_jumps(poses, jump, brief))
+        if len(poses) > 2 * brief + 1:
+            for inward in range(1 if first else -1, -2 if last else 0, -2):
+                _mask_jumps_at_end(poses, jump, brief, inward)
+        elif first:
+            decided = 0
     return min(decided, _fill(poses, gap)) if gap else decided
 
 
@@ -193,6 +204,24 @@ def _mask_jumps(poses: np.ndarray, share: float, longest: int) -> int:
                             poses[wrong, joint, axis] = np.nan
                     break
     return decided
+
+
+@compiled
+def _mask_jumps_at_end(poses: np.ndarray, share: float, longest: int, inward: int) -> None:
+    """Where a joint leaps, with calm on both sides, within ``longest`` of one end, it is missing up to that end."""
+    end = 0 if inward > 0 else len(poses) - 1
+    limit = share * extent(poses[end + inward * longest])
+    for joint in range(poses.shape[1]):
+        outer_step = 0.0
+        for edge in range(end, end + inward * longest, inward):
+            leap = _apart(poses, edge, joint, edge + inward, joint)
+            inner_step = _apart(poses, edge + inward, joint, edge + 2 * inward, joint)
+            if leap > limit and leap > 4 * outer_step and leap > 4 * inner_step:
+                for wrong in range(end, edge + inward, inward):
+                    for axis in range(poses.shape[2]):
+                        poses[wrong, joint, axis] = np.nan
+                break
+            outer_step = leap
 
 
 @compiled

@@ -67,7 +67,15 @@ _CONSTANTS: dict[str, dict[str, Any]] = {
     "window-features": {"parts": 6, "past": {"tuple": [16, 8, 3, 0]}, "size_seconds": 2.0, "heading_seconds": 0.5},
     "window-model": {"mirror": 0.9, "length_prior": 0.12, "outputs": 2, "least_changes": None},
 }
-_CLEANING = {"glitch_seconds": 0.1, "jump": 0.2, "gap_seconds": 0.5, "wild": None, "anti_alias": False, "causal": False}
+_CLEANING = {
+    "ends": False,
+    "glitch_seconds": 0.1,
+    "jump": 0.2,
+    "gap_seconds": 0.5,
+    "wild": None,
+    "anti_alias": False,
+    "causal": False,
+}
 
 
 def migrate(value: Any) -> Any:
