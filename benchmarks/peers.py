@@ -64,7 +64,7 @@ def main() -> None:
     clips = {clip for splits in sets.values() for s in splits for clip in (*s.train.clips, *s.test.clips)}
     rockets["MiniRocket"].prepared = rockets["MultiRocket"].prepared = {clip: series(clip) for clip in clips}
     for method in methods.values():  # compiles
-        score_and_seconds(method, [few(splits[0], 2, 0) for splits in sets.values()])
+        score_and_seconds(method, [few(splits[0], 5, 0) for splits in sets.values()])
 
     # Set by set, so that the methods meet the machine in the same state.
     header("Class mean (seconds)", *methods)

@@ -36,6 +36,7 @@ ONE_PERSON: Sequence[tuple[str, Any, Sequence[str], float]] = (
     ("range of movement", Quantiles, ["posture_change"], 2),
     ("heights", Quantiles, ["height"], 2),
     ("distances between joints", Quantiles, ["separation"], 2),
+    ("speeds", Quantiles, ["speed"], 1),
     ("direction of travel", Quantiles, ["course"], 1),
     ("which joints move most", Quantiles, ["effort_pattern"], 1),
     ("order of the movements", Words, ["velocity_pattern"], 1),
@@ -44,10 +45,10 @@ ONE_PERSON: Sequence[tuple[str, Any, Sequence[str], float]] = (
     ("duration", Course, ["duration"], 1),
 )
 BETWEEN_PEOPLE: Sequence[tuple[str, Any, Sequence[str], float]] = (
-    ("distances between individuals", Quantiles, ["nearness"], 3.5),
-    ("course of the distances between individuals", Course, ["nearness"], 3.5),
-    ("approach and retreat", Course, ["approach"], 3.5),
-    ("movement with the other's", Moments, ["velocity", "partner_velocity", "nearness"], 3.5),
+    ("distances between individuals", Quantiles, ["nearness"], 6),
+    ("course of the distances between individuals", Course, ["nearness"], 6),
+    ("approach and retreat", Course, ["approach"], 6),
+    ("movement with the other's", Moments, ["velocity", "partner_velocity", "nearness"], 6),
 )
 
 
