@@ -27,8 +27,8 @@ def parallel_map(
     items = list(items)
     # Each job has a core to itself; BLAS's own threads would only fight them.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        if len(items) == 1:
-            return [work(items[0])]
+        if len(items) == 1 or (here and n_jobs == 1):
+            return [work(item) for item in items]
         return Parallel(n_jobs or -1, prefer="threads", require="sharedmem" if here else None)(
             delayed(work)(item) for item in items
         )
@@ -43,9 +43,11 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def symmetric(strip: Callable[[slice, slice], np.ndarray], count: int, n_jobs: int | None) -> np.ndarray:
+def symmetric(
+    strip: Callable[[slice, slice], np.ndarray], count: int, n_jobs: int | None, height: int = 0
+) -> np.ndarray:
     """A symmetric ``(..., count, count)`` matrix from the strips of its lower triangle, the longest first."""
-    parts = list(blocks(count, 32 * min(max(count // 192, 2), 8)))[::-1]
+    parts = list(blocks(count, height or 32 * min(max(count // 192, 2), 8)))[::-1]
     strips = parallel_map(lambda rows: strip(rows, slice(rows.stop)), parts, n_jobs)
     matrix = np.empty((*strips[0].shape[:-2], count, count), dtype=strips[0].dtype)
     for rows, values in zip(parts, strips, strict=True):

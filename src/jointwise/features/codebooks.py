@@ -85,12 +85,23 @@ def _seeds(values: np.ndarray, words: int, rng: np.random.Generator) -> np.ndarr
     frames = values[:, rng.permutation(values.shape[1])[: 10 * words]].T
     products = frames @ frames.T
     squared = np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
-    chosen, remoteness = [0], squared[0]
-    for draw in rng.random(words - 1):
-        reach = np.cumsum(remoteness)
-        chosen.append(int(np.searchsorted(reach, draw * reach[-1])))
-        remoteness = np.minimum(remoteness, squared[chosen[-1]])
-    return frames[chosen]
+    return frames[_spread_out(squared, rng.random(words - 1))]
+
+
+@compiled
+def _spread_out(squared: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Each next frame is drawn in proportion to its squared distance from the nearest of those before it."""
+    chosen, remoteness = np.zeros(len(draws) + 1, dtype=np.int64), squared[0].copy()
+    for at in range(len(draws)):
+        left, frame = 0.0, 0
+        for distance in remoteness:
+            left += distance * draws[at]
+        while frame < len(remoteness) - 1 and left > remoteness[frame]:
+            left, frame = left - remoteness[frame], frame + 1
+        chosen[at + 1] = frame
+        for other in range(len(remoteness)):
+            remoteness[other] = min(remoteness[other], squared[frame, other])
+    return chosen
 
 
 @stored("codebook", "words softness")

@@ -45,7 +45,7 @@ class BagRecipe:
         stride: Only one in so many frames is counted, and at least one in each step.
     """
 
-    words: int = 20
+    words: int = 30
     sample: int = 1024
     iterations: int = 3
     soft: bool = True
@@ -60,7 +60,6 @@ class BagRecipe:
 
 
 PAPER_RECIPE = BagRecipe(
-    words=30,
     sample=10_000,
     iterations=30,
     soft=False,

@@ -118,4 +118,4 @@ class HLPFClassifier(BagOfWordsClassifier):
     """
 
     all_features = HLPF
-    default_recipe = BagRecipe(words=50, parts=2)  # nine codebooks need more words each than 36
+    default_recipe = BagRecipe(words=50, parts=2, stride=1)  # nine codebooks need more words each than 36

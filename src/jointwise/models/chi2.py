@@ -11,14 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointwise.compiled import compiled
-from jointwise.parallel import blocks, symmetric
+from jointwise.parallel import blocks, parallel_map, symmetric
 
 _EMPTY_BIN = np.float32(1e-9)  # so that a product of four reciprocals still fits in float32
+_LANES = 32  # clips in one turn of the vectorised loop; a rest would go one by one
 
 
 @compiled
 def _sum_of_inverses(w: float, x: float, y: float, z: float) -> float:
-    return ((w + x) * (y * z) + (y + z) * (w * x)) / ((w * x) * (y * z))
+    return (((w + x) * y + w * x) * z + w * x * y) / (w * x * y * z)
 
 
 @compiled
@@ -35,28 +36,41 @@ def _add_overlaps(rows: np.ndarray, first_row: int, columns: np.ndarray, out: np
 
 @dataclass(frozen=True)
 class Histograms:
-    """Histograms laid out for distances: ``(clips,)`` sums, and ``(bins / 4, 4, clips)`` reciprocals."""
+    """Histograms laid out for distances: ``(clips,)`` sums, and padded ``(books, bins / 4, 4, clips)`` reciprocals."""
 
     sums: np.ndarray
     reciprocals: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> Histograms:
-        """From ``(clips, ...)`` float32 bins."""
-        rows = values.reshape(len(values), -1)
-        padded = np.full((rows.shape[1] + -rows.shape[1] % 4, len(rows)), _EMPTY_BIN)
-        for block in blocks(rows.shape[1], 256):  # transposed in pieces that fit the cache
-            padded[block] += rows[:, block].T
-        return cls(rows.sum(axis=1), np.reciprocal(padded, out=padded).reshape(-1, 4, len(rows)))
+    def of(cls, values: np.ndarray, n_jobs: int | None = 1) -> Histograms:
+        """From float32 ``(clips, bins)`` or ``(clips, books, ...)``."""
+        rows = values.reshape(len(values), values.shape[1] if values.ndim > 2 else 1, -1)
+        clips, books, width = rows.shape
+        padded = np.empty((books, width + -width % 4, clips + -clips % _LANES), dtype=np.float32)
+        padded[:, width:] = padded[..., clips:] = 1 / _EMPTY_BIN
+
+        def invert(bins: slice) -> None:
+            piece = padded[:, bins, :clips]
+            np.reciprocal(np.add(rows[..., bins].transpose(1, 2, 0), _EMPTY_BIN, out=piece), out=piece)
+
+        parallel_map(invert, blocks(width, 256), n_jobs, here=True)  # transposed in pieces that fit the cache
+        return cls(rows.sum(axis=(1, 2)), padded.reshape(books, -1, 4, padded.shape[2]))
+
+    def mirrored(self) -> Histograms:
+        """A mirror image's histograms are those of the other book."""
+        return Histograms(self.sums, self.reciprocals[::-1])
 
     def distances(self, others: Histograms, rows: slice = slice(None), count: int | None = None) -> np.ndarray:
         """``(rows, count)``: from some of these to the first ``count`` others; by default from all to all."""
         sums = self.sums[rows, None] + others.sums[:count]
-        overlaps = np.zeros_like(sums)
+        overlaps = np.zeros((len(sums), sums.shape[1] + -sums.shape[1] % _LANES), dtype=np.float32)
         for block in blocks(len(sums), 64):
-            _add_overlaps(self.reciprocals, (rows.start or 0) + block.start, others.reciprocals, overlaps[block])
-        return np.maximum(sums / 2 - 2 * overlaps, 0)
+            for own, theirs in zip(self.reciprocals, others.reciprocals, strict=True):
+                _add_overlaps(own, (rows.start or 0) + block.start, theirs, overlaps[block])
+        return np.maximum(sums / 2 - 2 * overlaps[:, : sums.shape[1]], 0)
 
     def among(self, images: Histograms, n_jobs: int | None) -> np.ndarray:
         """``distances`` to themselves or to their mirror images: symmetric, so each pair is computed once."""
-        return symmetric(lambda rows, columns: images.distances(self, rows, columns.stop), len(self.sums), n_jobs)
+        return symmetric(
+            lambda rows, columns: images.distances(self, rows, columns.stop), len(self.sums), n_jobs, _LANES
+        )

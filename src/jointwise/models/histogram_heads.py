@@ -59,10 +59,10 @@ class Chi2SVM:
         means = np.array([[feature.distances(feature).mean()] for feature in features])
         factors = np.float32(recipe.gamma / len(means)) * (means > _CONSTANT) / np.maximum(means, _CONSTANT)
 
-        scaled = Histograms.of(histograms * factors)
+        scaled = Histograms.of(histograms * factors, n_jobs)
         kernels = [np.exp(-scaled.among(scaled, n_jobs))]
         if recipe.mirror:
-            kernels.append(kernels[0] + np.exp(-scaled.among(Histograms.of(histograms[:, ::-1] * factors), n_jobs)))
+            kernels.append(kernels[0] + np.exp(-scaled.among(scaled.mirrored(), n_jobs)))
         classes, folds = codes.max() + 1, holdout_folds(codes, groups)
         penalties = np.full(len(codes), recipe.penalty) * sample_weight
 
@@ -83,6 +83,7 @@ class Chi2SVM:
         )
         weights, biases = train((mirror, -1))
         machine = cls(histograms, factors, mirror, weights, biases + lift * _rarity(counts))
+        vars(machine)["_scaled"] = scaled
         return machine, held_out[mirror] + lift * rarities
 
     @cached_property
@@ -91,9 +92,9 @@ class Chi2SVM:
 
     def similarities(self, histograms: np.ndarray) -> np.ndarray:
         """``(clips, training clips)`` kernel values."""
-        scaled = histograms * self.factors
-        views = (scaled, scaled[:, ::-1])[: 1 + self.mirror]
-        return np.sum([np.exp(-Histograms.of(view).distances(self._scaled)) for view in views], axis=0)
+        scaled = Histograms.of(histograms * self.factors)
+        views = (scaled, scaled.mirrored())[: 1 + self.mirror]
+        return np.sum([np.exp(-view.distances(self._scaled)) for view in views], axis=0)
 
     def scores(self, histograms: np.ndarray) -> np.ndarray:
         return self.similarities(histograms).astype(np.float64) @ self.weights + self.biases

@@ -30,7 +30,7 @@ def prepared_together(preparation: Preparation, clips: Sequence[Clip], complete:
         if clip.people == 1 and clip.frames <= _MOST_FRAMES and not clip.is_empty:
             kinds[clip.skeleton, clip.channels, clip.up, clip.normalised, clip.fps].append(at)
     for members in kinds.values():
-        if len(members) >= _FEWEST_CLIPS and preparation.normalise:
+        if len(members) >= _FEWEST_CLIPS:
             tracks = _cleaned(preparation, [clips[at] for at in members])
             found = zip(members, _normalised(preparation, tracks), strict=True)
             prepared |= {at: poses for at, poses in found if poses is not None}
@@ -65,7 +65,8 @@ def _normalised(preparation: Preparation, tracks: Sequence[np.ndarray]) -> list[
         centres, means = (sums / counts).astype(np.float32), totals[:, 0] / totals[:, 1]
     sizes = body.size_from(lengths)
     forward = np.zeros((len(tracks), 2)) if body.heading is None else body.heading.of_each(means)
-    _move(frames, edges, centres, sizes, *sines_and_cosines(forward))
+    if preparation.normalise:
+        _move(frames, edges, centres, sizes, *sines_and_cosines(forward))
     is_plain = (sizes > 0) & (counts[:, 0] > 0) & body.order.is_usual(excesses)
     return [poses if plain else None for poses, plain in zip(np.split(frames, edges[1:-1]), is_plain, strict=True)]
 
