@@ -35,8 +35,8 @@ class BagRecipe:
         iterations: Of k-means, at most.
         soft: Whether a frame is shared among its near words.
         parts: Overlapping parts of the clip that each get a histogram, beside the whole clip's.
-        mirror: Whether to try treating mirror images as alike.
-        balance: Whether to try raising the scores of classes with few clips.
+        mirror: Whether a clip also counts for its mirror image.
+        balance: Whether to raise the scores of classes with few clips.
         both_scalings: Whether each feature gets two codebooks: of its values, and of them scaled to length 1.
             If not, only JKRF's relational features are scaled.
         max_triplets: The budget of ``JointGroups``.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,8 @@ from jointwise.store.parts import stored
 CLASSIFIERS = ("chi2-svm", "knn", "boosting", "softmax", "forest", "linear-svm", "rbf-svm")
 _CLIPS_FOR_MEAN_DISTANCE = 128
 _CONSTANT = 1e-4  # a mean distance below this is rounding error
-_LIFTS = (0.3, 0.15, 0.45, 0.0)  # of a class's score, for each factor of e by which it is rarer than the others
+_MIRROR = 0.9  # below 1, so that sides can be told apart where the labels depend on them
+_LIFT = 0.25  # of a class's score, for each factor of e by which it is rarer than the others
 
 
 @stored("chi2-svm", "support factors mirror weights biases")
@@ -31,14 +31,14 @@ class Chi2SVM:
         support: ``(clips, books, features, bins)`` training histograms.
         factors: ``(features, 1)``, ``gamma / (n * mu_f)``. The distance is linear in the histograms' scale,
             so the whole sum of equation 39 is one distance between scaled histograms.
-        mirror: 1 if a training clip also stands for its mirror image, else 0.
+        mirror: How much a training clip counts for its mirror image, from 0 to 1.
         weights: ``(clips, classes)``.
         biases: ``(classes,)``.
     """
 
     support: np.ndarray
     factors: np.ndarray
-    mirror: int
+    mirror: float
     weights: np.ndarray
     biases: np.ndarray
 
@@ -60,31 +60,24 @@ class Chi2SVM:
         factors = np.float32(recipe.gamma / len(means)) * (means > _CONSTANT) / np.maximum(means, _CONSTANT)
 
         scaled = Histograms.of(histograms * factors, n_jobs)
-        kernels = [np.exp(-scaled.among(scaled, n_jobs))]
-        if recipe.mirror:
-            kernels.append(kernels[0] + np.exp(-scaled.among(scaled.mirrored(), n_jobs)))
+        kernel, mirror = np.exp(-scaled.among(scaled, n_jobs)), _MIRROR * recipe.mirror
+        if mirror:
+            kernel += mirror * np.exp(-scaled.among(scaled.mirrored(), n_jobs))
         classes, folds = codes.max() + 1, holdout_folds(codes, groups)
         penalties = np.full(len(codes), recipe.penalty) * sample_weight
 
-        def train(job: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-            kernel, used = kernels[job[0]], folds != job[1]
-            return one_against_rest(kernel[used][:, used], codes[used], classes, penalties[used])
+        def train(used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            weights, biases = one_against_rest(kernel[used][:, used], codes[used], classes, penalties[used])
+            return weights, biases + _LIFT * recipe.balance * _rarity(np.bincount(codes[used], minlength=classes))
 
-        held_out = np.zeros((len(kernels), len(codes), classes))
-        jobs = [(mirror, fold) for mirror in range(len(kernels)) for fold in np.unique(folds) if folds.any()]
-        for (mirror, fold), (weights, biases) in zip(jobs, parallel_map(train, jobs, n_jobs), strict=True):
-            held_out[mirror, folds == fold] = kernels[mirror][folds == fold][:, folds != fold] @ weights + biases
-        counts = np.bincount(codes)
-        outside = np.array([np.bincount(codes[folds != fold], minlength=classes) for fold in range(folds.max() + 1)])
-        rarities = _rarity(outside)[folds]
-        mirror, lift = max(
-            product(range(len(kernels)), _LIFTS if recipe.balance else (0.0,)),
-            key=lambda choice: _smooth_hits(held_out[choice[0]] + choice[1] * rarities, codes) @ (1 / counts[codes]),
-        )
-        weights, biases = train((mirror, -1))
-        machine = cls(histograms, factors, mirror, weights, biases + lift * _rarity(counts))
-        vars(machine)["_scaled"] = scaled
-        return machine, held_out[mirror] + lift * rarities
+        uses = [folds != fold for fold in np.unique(folds) if folds.any()]
+        whole, *fits = parallel_map(train, [np.ones(len(codes), dtype=bool), *uses], n_jobs)
+        held_out = np.zeros((len(codes), classes))
+        for used, (weights, biases) in zip(uses, fits, strict=True):
+            held_out[~used] = kernel[~used][:, used] @ weights + biases
+        machine = cls(histograms, factors, mirror, *whole)
+        vars(machine)["_scaled"] = scaled  # the cached property, which is at hand
+        return machine, held_out
 
     @cached_property
     def _scaled(self) -> Histograms:
@@ -93,8 +86,8 @@ class Chi2SVM:
     def similarities(self, histograms: np.ndarray) -> np.ndarray:
         """``(clips, training clips)`` kernel values."""
         scaled = Histograms.of(histograms * self.factors)
-        views = (scaled, scaled.mirrored())[: 1 + self.mirror]
-        return np.sum([np.exp(-view.distances(self._scaled)) for view in views], axis=0)
+        plain = np.exp(-scaled.distances(self._scaled))
+        return plain + self.mirror * np.exp(-scaled.mirrored().distances(self._scaled)) if self.mirror else plain
 
     def scores(self, histograms: np.ndarray) -> np.ndarray:
         return self.similarities(histograms).astype(np.float64) @ self.weights + self.biases
@@ -102,13 +95,7 @@ class Chi2SVM:
 
 def _rarity(counts: np.ndarray) -> np.ndarray:
     logarithms = np.log(class_weights(counts) + 1e-30)
-    return logarithms - logarithms.mean(axis=-1, keepdims=True)
-
-
-def _smooth_hits(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Whether each clip is right, smoothed so that near misses count for something."""
-    own = np.arange(scores.shape[1]) == codes[:, None]
-    return np.tanh(4 * (scores[own] - np.where(own, -np.inf, scores).max(axis=1)))
+    return logarithms - logarithms.mean()
 
 
 @stored("plain-head", "name support codes classes seed")
