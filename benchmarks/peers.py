@@ -67,9 +67,11 @@ def main() -> None:
         score_and_seconds(method, [few(splits[0], 5, 0) for splits in sets.values()])
 
     # Set by set, so that the methods meet the machine in the same state.
-    header("Class mean (seconds)", *methods)
+    header("Class mean (seconds)", *methods, "Times MiniRocket's time")
     for name, splits in sets.items():
-        row(name, *("{:.1f} ({:.1f})".format(*score_and_seconds(method, splits)) for method in methods.values()))
+        results = {title: score_and_seconds(method, splits) for title, method in methods.items()}
+        ratio = results["jointwise"][1] / results["MiniRocket"][1]
+        row(name, *(f"{score:.1f} ({seconds:.1f})" for score, seconds in results.values()), f"{ratio:.2f}")
     if "--no-curve" in sys.argv:
         return
     header("Clips a class: " + " / ".join(map(str, SHOTS)), *sets)
