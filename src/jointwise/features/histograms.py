@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jointwise.compiled import compiled
 from jointwise.data import JointwiseError, Skeleton
 from jointwise.features.codebooks import Codebook, inverse_norms
 from jointwise.features.hlpf import HLPF
@@ -158,28 +159,37 @@ class Vocabulary:
         counts = np.zeros((len(features), scalings, len(clips) * parts, books * words), dtype=np.float32)
         for poses, owners, frames, lengths in _frame_blocks(clips, self.step, min(self.recipe.stride, self.step)):
             motion = Motion(poses, self.joint_groups)
-            votes = [self._votes(owners - owners[0], frames, lengths, reach) for reach in range(3)]
-            rows = slice(owners[0] * parts, (owners[-1] + 1) * parts)
+            votes = [self._votes(owners, frames, lengths, reach) for reach in range(3)]
             for feature, codebooks, own_counts in zip(features, self.codebooks, counts, strict=True):
                 values = np.ascontiguousarray(feature(motion))
                 for unit, codebook, count in zip(_scalings(feature, self.recipe), codebooks, own_counts, strict=True):
-                    count[rows] += (
-                        votes[feature.reach] @ codebook.shares(values, inverse_norms(values) if unit else None).T
-                    )
+                    shares = codebook.shares(values, inverse_norms(values) if unit else None)
+                    _count(shares, *votes[feature.reach], count)
         counts = counts.reshape(len(features), scalings, len(clips), parts, books, words).transpose(2, 4, 0, 1, 3, 5)
         if parts > 1:
             counts = np.concatenate([counts, counts.sum(axis=4, keepdims=True)], axis=4)
         counts = counts.reshape(len(clips), books, len(features), -1)
         return counts / counts.sum(axis=3, keepdims=True)
 
-    def _votes(self, owners: np.ndarray, frames: np.ndarray, lengths: np.ndarray, reach: int) -> np.ndarray:
-        """``(clips * parts, samples)``: each frame is split between the two parts that it lies between."""
-        counted = _frames_with_reach(lengths, reach, self.step)
-        place = (frames + 0.5) / counted * (self.recipe.parts - 1)
-        weights = np.maximum(1 - np.abs(place[:, None] - np.arange(self.recipe.parts)), 0) * (frames < counted)[:, None]
-        votes = np.zeros((owners[-1] + 1, self.recipe.parts, len(frames)), dtype=np.float32)
-        votes[owners, :, np.arange(len(frames))] = weights
-        return votes.reshape(-1, len(frames))
+    def _votes(self, owners: np.ndarray, frames: np.ndarray, lengths: np.ndarray, reach: int) -> tuple[np.ndarray, ...]:
+        """``(samples, 2)`` rows and weights: each frame is split between the two parts that it lies between."""
+        parts, counted = self.recipe.parts, _frames_with_reach(lengths, reach, self.step)
+        earlier, onward = np.divmod((frames + 0.5) / counted * (parts - 1), 1)
+        rows = owners[:, None] * parts + np.minimum(earlier.astype(np.int64)[:, None] + (0, 1), parts - 1)
+        return rows, (np.column_stack([1 - onward, onward]) * (frames < counted)[:, None]).astype(np.float32)
+
+
+@compiled
+def _count(shares: np.ndarray, rows: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
+    """Add ``(words, samples)`` shares to ``(rows, words)`` counts. A sample is copied first, so that sums vectorise."""
+    own = np.empty(len(shares), dtype=np.float32)
+    for sample in range(len(rows)):
+        for word in range(len(own)):
+            own[word] = shares[word, sample]
+        for vote in range(2):
+            count, weight = counts[rows[sample, vote]], weights[sample, vote]
+            for word in range(len(own)):
+                count[word] += weight * own[word]
 
 
 def _sample_frames(clips: Sequence[np.ndarray], step: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -210,7 +220,7 @@ def _frame_blocks(clips: Sequence[np.ndarray], step: int, stride: int) -> Iterat
         for person in range(poses.shape[1]):
             for start in range(0, len(poses), stride * _BLOCK_FRAMES):
                 frames = np.arange(start, min(start + stride * _BLOCK_FRAMES, len(poses)), stride)
-                facts = np.stack(np.broadcast_arrays(owner, frames, len(poses)))
+                facts = np.array([np.full_like(frames, owner), frames, np.full_like(frames, len(poses))])
                 pieces.append((lagged(poses[:, person], frames, step), facts))
                 if sum(facts.shape[1] for _, facts in pieces) >= _BLOCK_FRAMES:
                     yield block()
