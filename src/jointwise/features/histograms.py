@@ -171,7 +171,9 @@ class Vocabulary:
         counts = counts.reshape(len(clips), books, len(features), -1)
         return counts / counts.sum(axis=3, keepdims=True)
 
-    def _votes(self, owners: np.ndarray, frames: np.ndarray, lengths: np.ndarray, reach: int) -> tuple[np.ndarray, ...]:
+    def _votes(
+        self, owners: np.ndarray, frames: np.ndarray, lengths: np.ndarray, reach: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """``(samples, 2)`` rows and weights: each frame is split between the two parts that it lies between."""
         parts, counted = self.recipe.parts, _frames_with_reach(lengths, reach, self.step)
         earlier, onward = np.divmod((frames + 0.5) / counted * (parts - 1), 1)

@@ -50,7 +50,7 @@ class Examples:
             chosen += own[np.unique(np.linspace(0, len(own) - 1, most).round().astype(int))].tolist()
             long = [
                 at
-                for at in own
+                for at in own.tolist()
                 if 1 < len(own) < FEW
                 and clips[training.rows[at]].part is None
                 and lengths[at] > _FAR_LONGER * np.median(lengths[own[own != at]])
