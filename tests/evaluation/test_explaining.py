@@ -34,7 +34,7 @@ def test_the_limb_that_differs_ranks_first(estimator, limb):
         assert [label for _, label in explanation.nearest] == ["shaking"] * 3
 
 
-@pytest.mark.parametrize(("third", "part"), enumerate(["start", "middle", "end"]))
+@pytest.mark.parametrize(("third", "part"), [(0, "start"), (1, "middle"), (2, "end")])
 def test_the_part_that_differs_ranks_first(third, part):
     of_class, _ = explained(jw.ActionClassifier, shaking(LIMBS["left arm"], third))
     assert f"above all at the {part}" in str(of_class)

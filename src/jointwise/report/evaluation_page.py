@@ -56,14 +56,14 @@ class _Gallery:
 def evaluation_page(evaluation: Evaluation) -> str:
     labels, predicted = evaluation.column("labels"), evaluation.column("predicted")
     gallery, per_class = _Gallery(evaluation), evaluation.per_class
-    doubts = np.array(evaluation.column("confidences")) - evaluation.column("true_probabilities")
-    wrong = [row for row in np.argsort(-doubts).tolist() if predicted[row] not in (None, labels[row])]
+    beliefs = evaluation.column("true_probabilities")
+    wrong = [row for row in np.argsort(beliefs).tolist() if predicted[row] not in (None, labels[row])]
     suspects = [
         {
             "name": gallery.name(row),
             "label": labels[row],
             "predicted": predicted[row],
-            "lead": doubts[row],
+            "belief": beliefs[row],
             "clips": gallery.add(row),
         }
         for row in wrong[:_MOST_SUSPECTS]
