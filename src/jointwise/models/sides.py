@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-# With two clips a class, true twins are over 3, and other classes mostly under 1. A false alarm costs little.
-_TWIN_RATIO = 1.5
+# With two clips a class, twins are over 3. Different movements of opposite arms reach about 2.
+_TWIN_RATIO = 3
 
 
 def has_twins(plain: np.ndarray, mirrored: np.ndarray, codes: np.ndarray) -> bool:
