@@ -10,7 +10,7 @@ from jointwise.io.poses.npz import write_clip
 
 
 def write_demo_files(folder: Path) -> None:
-    """Labelled clips, clips of a new subject, labelled recordings, one to segment and one to count; all 2D."""
+    """Labelled clips, clips of a new subject, labelled recordings, and one to segment, in 2D; one to count, in 3D."""
     labelled, rows = synthetic_dataset(dims=2), []
     for clip, label, subject in zip(labelled.clips, labelled.labels, labelled.subjects or (), strict=True):
         rows.append((f"clips/{label}/{Path(clip.source).name}.npz", label, subject))
@@ -30,4 +30,4 @@ def write_demo_files(folder: Path) -> None:
     write_table(folder / "recordings.csv", ("path", "label", "subject", "start_frame", "end_frame"), intervals)
     session = synthetic_recording(["wave left", "squat", "squat", "squat", "march", "wave right"], 2, seed=6)
     write_clip(session.clip, folder / "session.npz")
-    write_clip(synthetic_recording(["squat"] * 5, 2, seed=7).clip, folder / "five_squats.npz")
+    write_clip(synthetic_recording(["squat"] * 5, 3, seed=7).clip, folder / "five_squats.npz")
