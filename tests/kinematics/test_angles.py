@@ -47,6 +47,32 @@ def test_a_view_gives_only_what_it_can_show():
     assert np.isnan([side["left_hip_abduction"], front["left_knee_flexion"]]).all()
 
 
+@pytest.mark.parametrize(
+    ("heading", "movement", "hidden"),
+    [
+        (0, {"left_hip_flexion": 85, "left_hip_abduction": 15}, "left_hip_abduction"),
+        (0, {"left_shoulder_flexion": 100}, "left_shoulder_abduction"),
+        (90, {"left_shoulder_abduction": 100}, "left_shoulder_flexion"),
+    ],
+)
+def test_a_limb_that_points_at_the_camera_gives_no_angle(heading, movement, hidden):
+    found = jw.angles(film([pose()] * 5 + [pose(**movement)], heading=heading, dims=2))[hidden]
+    assert found[0] == pytest.approx(0, abs=1)
+    assert np.isnan(found[5])
+
+
+@pytest.mark.parametrize("heading", [90, -90])
+def test_raised_thighs_show_which_way_a_person_faces(heading):
+    found = jw.angles(film([pose(**both(hip_flexion=100))] * 3, "sbu15", heading, dims=2))
+    np.testing.assert_allclose(found["left_hip_flexion"], 100, atol=1)
+
+
+def test_walking_away_from_the_camera_hides_no_angle():
+    clip = film([pose(**FRONTAL)] * 20, dims=2)
+    found = jw.angles(replace(clip, positions=clip.positions * np.linspace(1, 0.4, 20)[:, None, None, None]))
+    np.testing.assert_allclose(found["left_hip_abduction"], 35, atol=1)
+
+
 def test_a_guessed_depth_and_a_joint_outside_the_picture_are_not_used():
     flat = film(exercise([{"left_elbow_flexion": 142}] * 3), "mediapipe33", 90, dims=2)
     depth = np.random.default_rng(0).normal(0, 150, (*flat.positions.shape[:3], 1))
@@ -54,6 +80,20 @@ def test_a_guessed_depth_and_a_joint_outside_the_picture_are_not_used():
     ranges = jw.repetition_table(clip, [jw.Segment("curl", 0, 60)])
     assert ranges["range of left_elbow_flexion"][0] == pytest.approx(142, abs=2)
     assert jw.angles(clip)["left_knee_flexion"].isna().all()
+
+
+def test_a_range_whose_peak_is_hidden_is_empty():
+    sweep = 120 * np.sin(np.linspace(0, np.pi, 40)) ** 2
+    clip = film([pose(left_knee_flexion=degrees) for degrees in sweep])
+
+    def knee_range(hidden):
+        positions = clip.positions.copy()
+        positions[hidden] = np.nan
+        table = jw.repetition_table(replace(clip, positions=positions), [jw.Segment("bend", 0, 40)])
+        return table["range of left_knee_flexion"][0]
+
+    assert np.isnan(knee_range(slice(15, 25)))
+    assert knee_range(slice(6, 12)) == pytest.approx(120, abs=3)
 
 
 def test_shares_of_an_image_need_its_size(run, tmp_path):

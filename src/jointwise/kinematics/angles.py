@@ -31,6 +31,8 @@ _TRUNK = ("trunk_lean", "trunk_side_lean")
 _VISIBLE = 0.5  # MediaPipe places every joint, and below this visibility it is guessing
 _UNTOUCHED = Cleaning(glitch_seconds=0, gap_seconds=0)
 _MOST_HYPEREXTENSION, _FURTHEST_BACK = 20, 110
+# Shares of a limb's length in an image. Below the first it points more toward the camera than across it.
+_ACROSS, _IN_PLANE = 0.7, 0.85
 
 
 def angles(clip: Clip, extra: Sequence[Sequence[str]] = ()) -> pd.DataFrame:
@@ -118,15 +120,21 @@ def clinical_angles(axes: BodyAxes) -> dict[str, np.ndarray]:
         # Only a side view shows a knee to be bent backward: in 3D the thigh may be turned.
         knee = _between(thigh, shank)
         backward = axes.from_side & (np.cross(thigh, shank)[:, 2] * axes.facing > 0) & (knee < _MOST_HYPEREXTENSION)
+        # From the side, a leg that looks short still gives nearly the right angles. An arm does not.
+        shown_arm, shown_thigh = axes.shown[side, "elbow"], axes.shown[side, "knee"]
+        shown_elbow = np.minimum(shown_arm, axes.shown[side, "wrist"])
         own = {
-            "elbow_flexion": (_between(arm, forearm), sagittal | (_in_plane(arm) & _in_plane(forearm))),
-            "shoulder_flexion": (elevation * ahead, sagittal),
-            "shoulder_abduction": (elevation * out * outward, frontal),
+            "elbow_flexion": (_between(arm, forearm), shown_elbow >= np.where(sagittal, _ACROSS, _IN_PLANE)),
+            "shoulder_flexion": (elevation * ahead, sagittal & (shown_arm >= _ACROSS)),
+            "shoulder_abduction": (elevation * out * outward, frontal & (shown_arm >= _ACROSS)),
             "hip_flexion": (
                 (np.degrees(np.arctan2(forward, -raised)) + _FURTHEST_BACK) % 360 - _FURTHEST_BACK,
                 sagittal,
             ),
-            "hip_abduction": (np.degrees(np.arctan2(lateral * outward, np.hypot(forward, raised))), frontal),
+            "hip_abduction": (
+                np.degrees(np.arctan2(lateral * outward, np.hypot(forward, raised))),
+                frontal & (shown_thigh >= _ACROSS),
+            ),
             "knee_flexion": (np.where(backward, -knee, knee), sagittal),
             "ankle_flexion": (_between(shank, axes.limb(side, "heel", "big_toe")) - 90, sagittal),
         }
@@ -140,13 +148,6 @@ def clinical_angles(axes: BodyAxes) -> dict[str, np.ndarray]:
 
 def _between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.degrees(np.arccos(dot(unit(first), unit(second)).clip(-1, 1)))
-
-
-def _in_plane(limb: np.ndarray) -> np.ndarray:
-    """Whether a limb shows most of its length, and so hardly points toward the camera."""
-    lengths = np.linalg.norm(limb, axis=1)
-    seen = lengths[~np.isnan(lengths)]
-    return lengths >= 0.85 * (np.quantile(seen, 0.95) if len(seen) else np.inf)
 
 
 def _triple(clip: Clip, names: Sequence[str]) -> list[int]:

@@ -15,6 +15,7 @@ from jointwise.prepare.anatomy import masked_mean
 FRONT_VIEW = 0.42
 """The shoulders' width over the trunk's length, above which a view is from the front. Face on, it is about 0.7."""
 _STEADY_SECONDS = 2.0
+_LIMBS = (("hip", "shoulder"), ("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "knee"), ("knee", "ankle"))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -29,6 +30,11 @@ def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def across(vectors: np.ndarray, axis: np.ndarray) -> np.ndarray:
     """The direction of the part of ``vectors`` that is square to the unit ``axis``."""
     return unit(vectors - dot(vectors, axis)[..., None] * axis)
+
+
+def _share_of_longest(lengths: np.ndarray) -> np.ndarray:
+    seen = lengths[lengths > 0]
+    return np.nan_to_num(lengths) / (np.quantile(seen, 0.95) if len(seen) else 1)
 
 
 @dataclass
@@ -78,6 +84,17 @@ class BodyAxes:
     def from_side(self) -> np.ndarray:
         return ~(self.width > FRONT_VIEW) & self.is_image
 
+    @cached_property
+    def shown(self) -> dict[tuple[str, str], np.ndarray]:
+        """By side and far joint, the ``(frames,)`` share of a limb's length that an image shows. In 3D it is 1."""
+        limbs = {(side, end): self.limb(side, start, end) for side in SIDES for start, end in _LIMBS}
+        if not self.is_image:
+            return dict.fromkeys(limbs, np.ones(len(self.poses)))
+        shares = np.array([_share_of_longest(np.linalg.norm(limb, axis=1)) for limb in limbs.values()])
+        # Distance from the camera shrinks all limbs alike. The longest of them may be a tracking error.
+        second, first = np.sort(shares, axis=0)[-2:]
+        return dict(zip(limbs, shares / np.maximum(np.where(second > 0, second, first), 1e-9), strict=True))
+
     def frame(self, girdle: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The unit vectors to the left, up and forward of the shoulders or the hips."""
         left, up = self._leftward(girdle), self.up
@@ -93,7 +110,7 @@ class BodyAxes:
         """``(frames,)`` 1 if left, up and forward are right-handed axes, else -1.
 
         That tells which way a person faces in a side view, and whether 3D axes are mirrored, as Unity's are.
-        Toes and nose point forward, a bent knee too, and a bent elbow mostly backward.
+        Toes and nose point forward, a bent knee and a raised thigh too, and a bent elbow mostly backward.
         """
         left = unit(self._leftward("hip"))
         votes = [self._nose_vote(left)]
@@ -101,6 +118,8 @@ class BodyAxes:
             for weight, joints in ((2, ("hip", "knee", "ankle")), (-0.5, ("shoulder", "elbow", "wrist"))):
                 upper, lower = unit(self.limb(side, *joints[:2])), unit(self.limb(side, *joints[1:]))
                 votes.append(weight * dot(np.cross(upper, lower), left))
+            # Cubed, since a thigh also goes a little way back.
+            votes.append(-2 * dot(np.cross(-self.up, unit(self.limb(side, "hip", "knee"))), left) ** 3)
             for toe in ("big_toe", "foot"):
                 votes.append(
                     dot(np.cross(unit(self.limb(side, "ankle", toe)), unit(self.limb(side, "knee", "ankle"))), left)

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import binary_dilation, binary_opening
 
 from jointwise.data import Clip, Segment, Skeleton
 from jointwise.data.clip import MIN_CONFIDENCE
@@ -166,10 +167,12 @@ def angle_curves(alone: Clip) -> dict[str, np.ndarray]:
 
 
 def extremes(curve: np.ndarray) -> np.ndarray:
-    """The least and the greatest; NaN unless most of the curve is seen."""
-    return np.array(
-        [np.nanmin(curve), np.nanmax(curve)] if len(curve) and np.isnan(curve).mean() < 0.3 else [np.nan] * 2
-    )
+    """The least and the greatest. NaN unless most of the curve is seen, and for one that may go on inside a gap."""
+    if not len(curve) or np.isnan(curve).mean() >= 0.3:
+        return np.full(2, np.nan)
+    long_gaps = binary_opening(np.isnan(curve), np.ones(max(len(curve) // 10, 2)))
+    rows = [np.nanargmin(curve), np.nanargmax(curve)]
+    return np.where(binary_dilation(long_gaps, iterations=2)[rows], np.nan, curve[rows])
 
 
 def _kind(angle: str) -> str:
