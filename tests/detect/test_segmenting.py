@@ -128,6 +128,15 @@ def test_standing_still_for_ten_minutes_gives_nothing(detector, recording):
     assert detector.segment(still) == []
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_model_of_cut_clips_finds_nothing_in_standing_still(seed):
+    clips = jw.synthetic_dataset(6, 2, 2, ["wave left", "wave right", "squat", "bow", "march"])
+    model, standing = jw.ActionClassifier().fit(clips.clips, clips.labels, clips.subjects), clips.clips[10 * seed]
+    pose = np.nanmean(standing.positions[:4], axis=0)
+    still = replace(standing, positions=pose + np.random.default_rng(0).normal(0, 2.5, (900, *pose.shape)))
+    assert jw.segment(model, still) == []
+
+
 def test_a_recording_with_nobody_is_named(detector, recording):
     empty = nobody(recording.clip)
     with pytest.warns(jw.JointwiseWarning, match="nobody.npz"):

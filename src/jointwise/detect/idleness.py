@@ -1,9 +1,14 @@
 """Doing nothing for long is rarely recorded, but common in use. So training is shown some of it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from jointwise.prepare import Preparation
 from jointwise.prepare.anatomy import masked_mean
+
+_LEAST_CHANGE = 0.6  # of that of a class's stillest bouts
+_HELD_POSE = 0.02  # a bout that changes less shows only sway and jitter
 
 
 def shape_change(positions: np.ndarray) -> float:
@@ -12,6 +17,13 @@ def shape_change(positions: np.ndarray) -> float:
     poses = poses / (np.sqrt(masked_mean(poses**2, (1, 2), keepdims=True)) + 1e-20)
     parts = np.array([masked_mean(part, 0) for part in np.array_split(poses, min(len(poses), 6))])
     return float(np.nan_to_num(np.sqrt(masked_mean((parts - masked_mean(parts, 0)) ** 2, (0, 1, 2)))))
+
+
+def least_changes(bouts: Iterable[np.ndarray], codes: np.ndarray, classes: int) -> np.ndarray:
+    """``(classes,)`` the ``shape_change`` that a bout needs, given known ones. A held pose needs none."""
+    changes = np.array([shape_change(bout) for bout in bouts])
+    stillest = np.array([np.quantile(changes[codes == code], 0.05) if code in codes else 0 for code in range(classes)])
+    return _LEAST_CHANGE * stillest * (stillest > _HELD_POSE)
 
 
 def idle(pose: np.ndarray, steps: int, preparation: Preparation, rng: np.random.Generator) -> np.ndarray:

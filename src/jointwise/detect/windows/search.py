@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from jointwise.detect.events import Event
-from jointwise.detect.idleness import shape_change
+from jointwise.detect.idleness import least_changes, shape_change
 from jointwise.detect.presence import EachPerson, Piece
 from jointwise.detect.windows.announcements import Announcer
 from jointwise.detect.windows.decoding import IntervalDecoder, Mark, Rules, StateDecoder
@@ -38,6 +38,14 @@ class Finder:
     @classmethod
     def from_clips(cls, classifier: ClipClassifier) -> Finder:
         return cls(classifier, None, Rules.counting(0.5, np.zeros((len(classifier.classes_),) * 2, dtype=bool)))
+
+    @cached_property
+    def least_changes(self) -> np.ndarray | None:
+        """For each class, how much a bout's shape must change. Cut clips never show a classifier a still person."""
+        if self.windows or not (examples := self.classifier.examples_):
+            return self.windows.least_changes if self.windows else None
+        bouts = (poses[:, None].astype(np.float32) for poses in examples.poses)
+        return least_changes(bouts, examples.codes, len(self.rules.is_state))
 
     def scanner(self) -> Scanner:
         return LearnedScanner(self.windows, self.classifier) if self.windows else ClipScanner(self.classifier)
@@ -96,7 +104,7 @@ class _Watch:
         return [self._event(mark) for mark in marks]
 
     def _moves(self, mark: Mark) -> bool:
-        least = self._finder.windows.least_changes if self._finder.windows else None
+        least = self._finder.least_changes
         return least is None or shape_change(self._positions.between(mark.start, mark.end or 0)) >= least[mark.code]
 
     def _is_certain(self, mark: Mark) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from jointwise import progress
 from jointwise.detect.folds import FOLDS
-from jointwise.detect.idleness import idle, shape_change
+from jointwise.detect.idleness import idle, least_changes
 from jointwise.detect.windows.features import MEMORY_SECONDS, Grid, WindowFeatures
 from jointwise.detect.windows.scanners import WindowModel
 from jointwise.detect.windows.signals import FrameSignals
@@ -27,7 +27,6 @@ _INDUCING_WINDOWS = 900
 _HELD_OUT_STEPS = 40_000
 _STILL_POSES, _REPEATED_BOUTS = 60, 60
 _RIDGE, _EXPONENT = 1.5, 2.0
-_LEAST_CHANGE = 0.6  # of that of a class's stillest bouts
 
 
 @dataclass(frozen=True)
@@ -89,11 +88,8 @@ def learn_windows(
     order = np.array(sorted(range(len(tracks)), key=lambda at: turns[tracks[at].owner[0]]))
     before = np.cumsum([0, *(len(tracks[at].positions) for at in order[:-1])])
     held = parallel_map(held_out, order[before < _HELD_OUT_STEPS], n_jobs, here=True)
-    changes: list[list[float]] = [[] for _ in range(classes)]
-    for track in tracks:
-        for (start, end), code in zip(track.spans, track.codes, strict=True):
-            changes[code].append(shape_change(track.positions[start:end]))
-    least = _LEAST_CHANGE * np.array([np.quantile(each or [0], 0.05) for each in changes])
+    bouts = (track.positions[start:end] for track in tracks for start, end in track.spans)
+    least = least_changes(bouts, np.concatenate([track.codes for track in tracks]), classes)
     return replace(model, coefficients=coefficients[-1], least_changes=least), held
 
 
