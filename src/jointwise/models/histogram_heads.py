@@ -11,7 +11,7 @@ import numpy as np
 from jointwise.features.histograms import BagRecipe
 from jointwise.models.calibration import class_weights, holdout_folds
 from jointwise.models.chi2 import Histograms
-from jointwise.models.sides import has_twins
+from jointwise.models.sides import MIRROR_WITH_TWINS, has_twins
 from jointwise.models.svm import one_against_rest
 from jointwise.parallel import parallel_map
 from jointwise.store.parts import stored
@@ -19,7 +19,7 @@ from jointwise.store.parts import stored
 CLASSIFIERS = ("chi2-svm", "knn", "boosting", "softmax", "forest", "linear-svm", "rbf-svm")
 _CLIPS_FOR_MEAN_DISTANCE = 128
 _CONSTANT = 1e-4  # a mean distance below this is rounding error
-_MIRROR, _MIRROR_WITH_TWINS = 0.9, 0.5  # below 1, so that sides can be told apart where the labels depend on them
+_MIRROR = 0.9  # below 1, so that sides can be told apart where the labels depend on them
 _LIFT = 0.25  # of a class's score, for each factor of e by which it is rarer than the others
 
 
@@ -64,7 +64,7 @@ class Chi2SVM:
         kernel, mirror = np.exp(-scaled.among(scaled, n_jobs)), 0.0
         if recipe.mirror:
             mirrored = np.exp(-scaled.among(scaled.mirrored(), n_jobs))
-            mirror = _MIRROR_WITH_TWINS if has_twins(kernel, mirrored, codes) else _MIRROR
+            mirror = MIRROR_WITH_TWINS if has_twins(kernel, mirrored, codes) else _MIRROR
             kernel += mirror * mirrored
         classes, folds = codes.max() + 1, holdout_folds(codes, groups)
         penalties = np.full(len(codes), recipe.penalty) * sample_weight

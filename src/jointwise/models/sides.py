@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+MIRROR_WITH_TWINS = 0.5
+"""The most that a clip may count for its mirror image. More would blur twin classes."""
 # With two clips a class, twins are over 3. Different movements of opposite arms reach about 2.
 _TWIN_RATIO = 3
 

@@ -42,8 +42,10 @@ class Finder:
     @cached_property
     def least_changes(self) -> np.ndarray | None:
         """For each class, how much a bout's shape must change. Cut clips never show a classifier a still person."""
-        if self.windows or not (examples := self.classifier.examples_):
-            return self.windows.least_changes if self.windows else None
+        if self.windows:
+            return self.windows.least_changes
+        if not (examples := self.classifier.examples_):
+            return None
         bouts = (poses[:, None].astype(np.float32) for poses in examples.poses)
         return least_changes(bouts, examples.codes, len(self.rules.is_state))
 

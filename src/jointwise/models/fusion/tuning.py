@@ -9,12 +9,11 @@ import numpy as np
 import scipy
 
 from jointwise.models.fusion.ridge import Holdout, Ridge
-from jointwise.models.sides import has_twins
+from jointwise.models.sides import MIRROR_WITH_TWINS, has_twins
 from jointwise.store.parts import stored
 
 # The first of each is kept unless another is clearly better.
 MIRRORS = (0.9, 0.5, 0.0)
-_MOST_WITH_TWINS = 0.5  # more would blur classes that are each other's mirror image
 RIDGES = (0.02, 0.3)
 BALANCES = (0.5, 0.75, 0.25)
 _WEIGHT_STEP = 0.3  # the spread of the change in the weights' logarithms; more overfits a few hundred clips
@@ -36,7 +35,7 @@ class Settings:
     """
 
     weights: np.ndarray
-    mirror: float = _MOST_WITH_TWINS
+    mirror: float = MIRROR_WITH_TWINS
     ridge: float = RIDGES[0]
     balance: float = BALANCES[0]
 
@@ -89,7 +88,7 @@ def tune(kernels: np.ndarray, prior_weights: np.ndarray, holdout: Holdout) -> Se
         return candidates[int(np.argmax([least_gain, *(each.gain_over(first, caution) for each in others)]))]
 
     plain, mirrored = np.tensordot(prior_weights.astype(np.float32), kernels, 1)
-    most = _MOST_WITH_TWINS if has_twins(plain, mirrored, holdout.codes) else 1
+    most = MIRROR_WITH_TWINS if has_twins(plain, mirrored, holdout.codes) else 1
     mirrors = [mirror for mirror in MIRRORS if mirror <= most]
     chosen = Settings(prior_weights, mirrors[0])
     chosen = best([replace(chosen, balance=power) for power in BALANCES], caution=_CAUTION)
